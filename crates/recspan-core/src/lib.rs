@@ -22,6 +22,7 @@
 
 mod ambiguity;
 mod encoding;
+mod file_dialect;
 mod finding_kind;
 mod framer;
 mod framing;
@@ -33,6 +34,7 @@ mod summary;
 
 pub use ambiguity::{Ambiguity, AmbiguityFinder};
 pub use encoding::Encoding;
+pub use file_dialect::{FileDialect, Format};
 pub use finding_kind::FindingKind;
 pub use framer::{Ends, Framer, State, StrayQuote};
 pub use framing::{BOM, Dialect, Framing, Terminator};

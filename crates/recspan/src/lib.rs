@@ -23,42 +23,34 @@
 //! ```
 #![deny(missing_docs)]
 
-mod budget;
 mod causes;
-mod check;
-mod clean;
 mod content;
 #[doc(hidden)]
 pub mod distributed;
 mod error;
-mod inputs;
-mod inspect;
-mod job;
-mod layout;
+mod jobs;
+mod load;
 mod path;
 mod pool;
 mod progress;
-mod read;
 mod request;
 mod rows;
-mod scan;
-mod shape;
-mod shard;
-mod stats;
-mod target;
+mod run;
 mod text;
-mod verify;
 
-pub use budget::{MaxRejects, check_within};
-pub use check::{Engine, Limit, check, survey};
-pub use clean::{CleanOptions, RestoreOptions, clean, restore};
 pub use content::Piece;
 pub use error::{Error, ErrorKind};
-pub use inputs::Inputs;
-pub use layout::{Landmarks, PlanOptions, blocks, map, splits};
+pub use jobs::budget::{MaxRejects, check_within};
+pub use jobs::check::{Engine, Limit, check, survey};
+pub use jobs::clean::{CleanOptions, RestoreOptions, clean, restore};
+pub use jobs::layout::{Landmarks, PlanOptions, blocks, map, splits};
+pub use jobs::read::{Neighbourhood, RecordReader, Selection};
+pub use jobs::shard::{ShardOptions, ShardSize, shard};
+pub use jobs::stats::{StatsOptions, stats};
+pub use jobs::verify::verify;
+pub use load::shape::{FieldLimit, Shape};
 pub use path::FilePath;
 pub use progress::Progress;
-pub use read::{Neighbourhood, RecordReader, Selection};
 pub use recspan_codec::{Codec, DecodeErrorKind};
 pub use recspan_core::{
     BOM, Dialect, Encoding, FindingKind, Framing, Planner, TerminatorCounts, Unit,
@@ -68,8 +60,5 @@ pub use recspan_source::{ErrorKind as StorageErrorKind, ListOptions, Storage, St
 pub use recspan_source::{allow_mapped_reading, discard_unfinished_files};
 pub use request::{Action, Arity, ClusterRequest, Definition, Options, Request, Verb};
 pub use rows::*;
-pub use shape::{FieldLimit, Shape};
-pub use shard::{ShardOptions, ShardSize, shard};
-pub use stats::{StatsOptions, stats};
+pub use run::inputs::Inputs;
 pub use text::printable;
-pub use verify::verify;

@@ -2,7 +2,7 @@
 
 use super::sample::{Sample, is_json};
 use super::{Cause, CauseKind};
-use crate::check::{Format, Policy};
+use crate::jobs::check::{Format, Policy};
 
 pub(super) fn cause(policy: &Policy, sample: &Sample) -> Option<Cause> {
     let text = sample.bytes.trim_ascii_start();

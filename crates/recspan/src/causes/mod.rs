@@ -13,13 +13,13 @@ use recspan_core::judge::Tally;
 use recspan_core::{BOM, FindingKind, Flaw, Framing, Summary, Totals};
 use serde::{Deserialize, Serialize};
 
-use crate::check::{Format, Policy};
+use crate::content::Input;
 use crate::content::{Backlog, Content};
 use crate::error::Result;
-use crate::job::Input;
+use crate::jobs::check::{Format, Policy};
+use crate::jobs::verify::misread_codec;
 use crate::progress::Meter;
 use crate::text::preview;
-use crate::verify::misread_codec;
 use crate::{FilePath, Note, Row};
 use framing::{absent_delimiter, odd_line_ends, wrong_record_length};
 use record::{nul_run, unseparated_json};

@@ -9,8 +9,8 @@ use recspan_codec::DecodeErrorKind::{Corrupt, Truncated};
 
 use super::spill::Spill;
 use super::{Content, READ_BYTES};
+use crate::content::Input;
 use crate::error::{Error, ErrorKind, Result};
-use crate::job::Input;
 
 /// When more than this is unreleased, all but the latest [`READ_BYTES`] is spilled.
 const MEMORY_BYTES: usize = 4 << 20;

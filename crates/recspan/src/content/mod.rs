@@ -2,8 +2,8 @@
 
 mod backlog;
 mod blocks;
-mod checkpoints;
 mod cursor;
+mod input;
 mod scanners;
 mod span;
 mod spill;
@@ -20,12 +20,11 @@ use recspan_source::{Lender, Source};
 
 use crate::FilePath;
 use crate::error::{Error, Result};
-use crate::job::Input;
 use crate::progress::Meter;
 pub(crate) use backlog::Backlog;
 use blocks::TrackedBlocks;
-pub(crate) use checkpoints::{Checkpoints, Seekable};
 pub(crate) use cursor::{Cursor, Goal, line_feeds};
+pub(crate) use input::Input;
 pub(crate) use scanners::{Scanners, Summaries};
 pub use span::Piece;
 pub(crate) use span::Span;

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use recspan_codec::Codec;
 use recspan_source::{Entry, ErrorKind as StorageErrorKind, Source};
 
+use crate::content::Input;
 use crate::error::{Error, ErrorKind, Result};
-use crate::job::Input;
 
 /// An uncompressed local file is read again. Other content goes to a temporary file, which has no
 /// name and so vanishes however the process ends.

@@ -9,8 +9,9 @@ use recspan_core::{Checkpoint, State};
 
 use super::{File, Scan, Split, Task};
 use crate::RecordReader;
+use crate::content::Input;
 use crate::error::Result;
-use crate::job::{Input, Job};
+use crate::run::job::Job;
 
 impl Scan {
     /// Whether a file of this name is decompressed.

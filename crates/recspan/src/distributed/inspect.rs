@@ -6,9 +6,9 @@ use super::wire::{Body, Part, Place, gap};
 use super::{File, Scan, Split};
 use crate::content::Content;
 use crate::error::{ErrorKind, Result};
-use crate::inspect::{Assembler, Inspection, Reopened, Segment, Step};
-use crate::job::Emit;
 use crate::progress::Meter;
+use crate::rows::Emit;
+use crate::run::inspect::{Assembler, Inspection, Reopened, Segment, Step};
 
 /// All tasks of a file must agree on how far past their ends they read, whatever their own sizes.
 const USUAL_SPLIT_BYTES: u64 = 128 << 20;

@@ -6,8 +6,8 @@ use super::inspect::Inspected;
 use super::wire::{Body, Part, Stretch, decode};
 use super::{File, Purpose, Scan};
 use crate::error::Result;
-use crate::job::Emit;
-use crate::stats::{Total, warn};
+use crate::jobs::stats::{Total, warn};
+use crate::rows::Emit;
 use crate::{Row, causes};
 
 impl Scan {

@@ -27,9 +27,9 @@ use recspan_codec::Codec;
 use recspan_core::{Checkpoint, Measure};
 use serde::{Deserialize, Serialize};
 
+use crate::content::Input;
 use crate::error::{Error, ErrorKind, Result};
-use crate::inspect::Inspection;
-use crate::job::Input;
+use crate::run::inspect::Inspection;
 use crate::{FilePath, Inputs, Limit, StatsOptions, StorageErrorKind};
 pub use batch::{RecordBatch, Values};
 pub use first_pass::Entrances;

@@ -10,9 +10,11 @@ use recspan_core::{PlannedFile, Planner};
 use super::wire::Failure;
 use super::{File, Scan, Split, Task, absolute_address};
 use crate::PlanOptions;
+use crate::content::Input;
 use crate::error::{Error, Result};
-use crate::job::{Emit, Input, Job};
-use crate::layout::hosts;
+use crate::jobs::layout::hosts;
+use crate::rows::Emit;
+use crate::run::job::Job;
 
 /// More than a driver can hold.
 const MAX_SPLITS: u64 = 10_000_000;

@@ -8,8 +8,9 @@ use recspan_source::Source;
 use super::wire::Failure;
 use super::{File, Purpose, RecordBatch, Scan, Split, Task, Values};
 use crate::RecordReader;
+use crate::content::Input;
 use crate::error::{Error, Result};
-use crate::job::{Input, Job};
+use crate::run::job::Job;
 use crate::text::counted;
 
 /// Large enough that passing a batch between processes costs little.

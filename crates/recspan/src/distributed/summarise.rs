@@ -8,7 +8,7 @@ use super::{Scan, Split, Task};
 use crate::content::Content;
 use crate::error::{ErrorKind, Result};
 use crate::progress::Meter;
-use crate::scan::Summariser;
+use crate::run::scan::Summariser;
 
 impl Scan {
     /// A file that fails gives a part that says so.

@@ -7,11 +7,14 @@ mod written;
 
 use serde::Serialize;
 
-use crate::Error;
+use crate::error::{Error, Result};
 pub use figures::*;
 pub use findings::*;
 pub use layout::*;
 pub use written::*;
+
+/// Takes a job's rows. An error from it ends the job.
+pub(crate) type Emit<'a, T = Row> = dyn FnMut(T) -> Result<()> + 'a;
 
 /// One result. Rows come in the order of the inputs.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -1,0 +1,287 @@
+//! Turns the verdicts on one file into rows.
+
+use recspan_codec::Codec;
+use recspan_core::FindingKind::{self, *};
+use recspan_core::judge::{Doubt, Fault, Figures, Head, Tally, Verdict};
+use recspan_core::{Flaw, Totals};
+
+use super::{Policy, partial_record_problem};
+use crate::causes::{self, Cause, Opinion};
+use crate::error::Result;
+use crate::rows::Emit;
+use crate::text::{counted, literal, preview_of};
+use crate::{CheckedFile, FilePath, Finding, Note, Row};
+
+pub(crate) struct Reporter {
+    path: FilePath,
+    codec: Codec,
+    opinion: Opinion,
+    /// Whether the file has one finding that stands for those of all its records.
+    is_misread: bool,
+    findings: u64,
+    long_records: u64,
+    /// The most bytes that the engine counts of any record that is too long.
+    greatest: Option<u64>,
+    /// Whether a greater limit would let each of those load.
+    only_length_fails: bool,
+    partial_bytes: u64,
+}
+
+impl Reporter {
+    pub fn new(
+        policy: &Policy,
+        path: &FilePath,
+        codec: Codec,
+        opinion: Opinion,
+        emit: &mut Emit,
+    ) -> Result<Self> {
+        let misread = opinion
+            .cause
+            .as_ref()
+            .filter(|cause| cause.is_finding(policy));
+        let mut reporter = Self {
+            path: path.clone(),
+            codec,
+            is_misread: misread.is_some(),
+            opinion: opinion.clone(),
+            findings: 0,
+            long_records: 0,
+            greatest: None,
+            only_length_fails: true,
+            partial_bytes: 0,
+        };
+        if let Some(Cause { message, .. }) = misread {
+            reporter.report_file(WrongFormat, message.clone(), emit)?;
+        }
+        match opinion.wrong_codec {
+            Some((message, true)) => reporter.report_file(UnsafeCodec, message, emit)?,
+            Some((message, false)) => emit(Note::row("native_codec", path, 0, message))?,
+            None => {}
+        }
+        Ok(reporter)
+    }
+
+    pub fn add(
+        &mut self,
+        policy: &Policy,
+        head: &Head,
+        verdict: Verdict,
+        emit: &mut Emit,
+    ) -> Result<()> {
+        if self.is_misread {
+            return Ok(());
+        }
+        let length = verdict.value.end - verdict.value.start;
+        let has = |kind| verdict.faults.iter().any(|fault| fault.kind == kind);
+        let setting_helps = !(has(JsonLimit) || has(UnclosedQuote) || verdict.doubt.is_some());
+        for fault in &verdict.faults {
+            let mut finding = Finding {
+                number: Some(verdict.number),
+                line: Some(fault.spot.line),
+                preview: fault.spot.preview.as_ref().map(preview_of),
+                ..Finding::new(fault.kind, &self.path, fault.spot.offset, String::new())
+            };
+            finding.message = match fault.figures {
+                Figures::Length { length, .. } if fault.kind == PartialRecord => {
+                    (finding.length, self.partial_bytes) = (Some(length), length);
+                    partial_record_problem(length, &policy.book.framing)
+                }
+                Figures::Length { length, counted } => {
+                    finding.length = Some(length);
+                    self.greatest = self.greatest.max(Some(counted));
+                    self.only_length_fails &= setting_helps;
+                    policy.limit.explain_if(setting_helps, length, counted)
+                }
+                Figures::Fields { fields, expected } => {
+                    (finding.fields, finding.expected) = (Some(fields), Some(expected));
+                    message(policy, fault, &verdict)
+                }
+                Figures::Field { column, length } => {
+                    (finding.column, finding.length) = (Some(column), Some(length));
+                    finding.name = head
+                        .names
+                        .get(column as usize - 1)
+                        .map(|name| literal(name));
+                    message(policy, fault, &verdict)
+                }
+                _ => message(policy, fault, &verdict),
+            };
+            self.findings += 1;
+            emit(Row::Finding(finding))?;
+        }
+        let is_explained =
+            Flaw::is_explained(self.long_records, length) && !self.opinion.is_foreign();
+        self.long_records += u64::from(has(TooLong));
+        match (&verdict.sample, verdict.faults.last()) {
+            (Some(sample), Some(last)) if is_explained => {
+                causes::of_record(&self.path, last.spot.offset, length, sample).map_or(Ok(()), emit)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// What the file's start says is wrong with how it is read.
+    pub fn cause(&self) -> Option<&Cause> {
+        self.opinion.cause.as_ref()
+    }
+
+    /// `totals` has the file's size, records and opening.
+    pub fn finish(
+        mut self,
+        policy: &Policy,
+        (head, tally): (&Head, &Tally),
+        (stored_bytes, mut totals): (u64, Totals),
+        emit: &mut Emit,
+    ) -> Result<()> {
+        if let Some(problem) =
+            over_file_limit(policy, head, self.codec, stored_bytes).filter(|_| !self.is_misread)
+        {
+            self.report_file(FileLimit, problem, emit)?;
+        }
+        if !self.is_misread {
+            (totals.terminators, totals.partial_bytes) =
+                (tally.terminator_counts(), self.partial_bytes);
+            let notes =
+                self.opinion
+                    .notes(&self.path, policy, tally, &totals, self.greatest.is_some());
+            notes
+                .into_iter()
+                .chain(noted_faults(&self.path, &self.opinion, tally))
+                .try_for_each(&mut *emit)?;
+        }
+        let greatest = self.greatest.filter(|_| self.only_length_fails);
+        emit(Row::Checked(CheckedFile {
+            path: self.path,
+            records: totals.records,
+            findings: self.findings,
+            rejected_records: Some(if self.is_misread { 0 } else { tally.rejected }),
+            checked: policy.book.rejects.iter().collect(),
+            remedy: greatest.and_then(|bytes| policy.limit.remedy(bytes)),
+        }))
+    }
+
+    fn report_file(&mut self, kind: FindingKind, message: String, emit: &mut Emit) -> Result<()> {
+        self.findings += 1;
+        emit(Row::Finding(Finding {
+            number: Some(1),
+            line: Some(1),
+            preview: Some(self.opinion.preview.clone()),
+            ..Finding::new(kind, &self.path, 0, message)
+        }))
+    }
+}
+
+/// Why the engine would refuse the file, whatever its records.
+pub(crate) fn over_file_limit(
+    policy: &Policy,
+    head: &Head,
+    codec: Codec,
+    stored_bytes: u64,
+) -> Option<String> {
+    let loader = policy.loader.filter(|_| policy.rejects(FileLimit))?;
+    let columns = head
+        .fields
+        .zip(loader.max_columns)
+        .filter(|(fields, most)| fields > most);
+    let columns = columns.map(|(fields, most)| {
+        format!("the table has {fields} columns, and the engine takes up to {most}")
+    });
+    let most = loader
+        .max_compressed_bytes
+        .filter(|&most| codec != Codec::None && stored_bytes > most);
+    columns.or(most.map(|most| {
+        format!("the file has {stored_bytes} bytes, and the engine takes a compressed file of up to {most}; cut it with `shard`, or decompress it")
+    }))
+}
+
+/// A note for each kind of fault that is no finding, unless one cause explains them.
+pub(crate) fn noted_faults<'a>(
+    path: &'a FilePath,
+    opinion: &Opinion,
+    tally: &'a Tally,
+) -> impl Iterator<Item = Row> + 'a {
+    let is_explained = opinion.cause.is_some();
+    let noted = tally.noted.values().filter(move |_| !is_explained);
+    noted.map(
+        move |(
+            count,
+            Fault {
+                kind,
+                spot,
+                problem,
+                ..
+            },
+        )| {
+            let advice = match kind {
+                UnclosedQuote => "",
+                _ => "; some loaders mind that, so name yours with --engine",
+            };
+            let (records, line) = (counted(*count, "record"), spot.line);
+            let message =
+                format!("{records} with this fault, the first on line {line}: {problem}{advice}");
+            Note::row(kind.name(), path, spot.offset, message)
+        },
+    )
+}
+
+/// What is wrong, and what to do about it.
+fn message(policy: &Policy, fault: &Fault, verdict: &Verdict) -> String {
+    let Fault { kind, problem, .. } = fault;
+    let mut message = problem.to_string();
+    if let Figures::OpenedBefore(distance) = fault.figures {
+        message += &format!(
+            " (it was opened at offset {})",
+            fault.spot.offset - distance
+        );
+    }
+    let advice = match (kind, &fault.figures) {
+        (UnclosedQuote, _) => "close it, or double it if it is data",
+        (StrayQuote, Figures::OpenedBefore(_)) => {
+            "either the field was never closed, or this quote should be doubled, or the file needs --escape"
+        }
+        (StrayQuote, _) if problem.contains("escape") => "",
+        (StrayQuote, _) if !verdict.is_header || policy.loader.is_none() => {
+            "quote the field and double the quote, or check --separator"
+        }
+        (InvalidEncoding, _) if !problem.contains("backslash") => {
+            "if the file has another encoding, pass --encoding"
+        }
+        (JoinedJson, _) => "`clean --separate-json` gives each a line",
+        (JsonLimit, _) => "no setting raises that limit",
+        _ => "",
+    };
+    if !advice.is_empty() {
+        message += &format!("; {advice}");
+    }
+    let is_the_users_limit = *kind == FieldTooLong
+        && policy
+            .book
+            .table
+            .iter()
+            .flat_map(|table| &table.field_limits)
+            .any(|limit| !limit.is_engines);
+    if let Some(cure) = policy
+        .loader
+        .and_then(|loader| loader.cure(fault))
+        .filter(|_| !is_the_users_limit)
+    {
+        message += &format!("; the loader's setting for this is {cure}");
+    }
+    match verdict.doubt {
+        Some(Doubt::Freed(lines)) => {
+            message
+                + &format!(
+                    "; the check goes on at the next line, and reads {} anew",
+                    counted(lines, "line")
+                )
+        }
+        Some(Doubt::Unbalanced) if verdict.lines.1 > verdict.lines.0 && policy.book.recovers => {
+            message
+                + &format!(
+                    "; lines {} to {} count as one record",
+                    verdict.lines.0, verdict.lines.1
+                )
+        }
+        _ => message,
+    }
+}

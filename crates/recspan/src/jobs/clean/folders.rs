@@ -1,0 +1,177 @@
+//! Chooses the places to write to, and refuses those that could harm or confuse anything.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use recspan_source::{ErrorKind as StorageErrorKind, Folder, Storage};
+
+use super::CleanOptions;
+use crate::Inputs;
+use crate::content::Input;
+use crate::error::{Error, ErrorKind, Result};
+use crate::run::target::{FolderAccess, SUCCESS, Target};
+use crate::text::printable;
+
+const QUARANTINE_SUFFIX: &str = ".quarantine";
+/// No loader's pattern matches this extension, and no codec.
+const RECORDS_SUFFIX: &str = ".quarantined";
+const MAX_NAME_BYTES: usize = 255;
+
+/// The clean folder and its quarantine.
+pub(super) fn locate(
+    storage: &Storage,
+    clean: &OsStr,
+    quarantine: Option<&OsStr>,
+) -> Result<(Folder, Folder)> {
+    let clean = storage.folder(clean)?;
+    let quarantine = quarantine.map_or_else(
+        || clean.sibling(QUARANTINE_SUFFIX),
+        |address| storage.folder(address),
+    )?;
+    Ok((clean, quarantine))
+}
+
+/// Where one run of `clean` writes.
+pub(super) struct Places {
+    /// `None` stands for standard output.
+    pub out: Option<Target>,
+    pub quarantine: Target,
+}
+
+impl Places {
+    /// Nothing is made yet.
+    pub fn choose(inputs: &Inputs, options: &CleanOptions) -> Result<Self> {
+        let target = |folder, flag| {
+            let paths = inputs.paths.iter().map(|path| path.as_os_str());
+            Target::new(folder, flag, paths, options.sync)
+        };
+        if options.is_filter() {
+            let quarantine = target(
+                inputs.storage.folder(filter_quarantine(options)?)?,
+                "--quarantine",
+            )?;
+            quarantine.require_empty()?;
+            return Ok(Self {
+                out: None,
+                quarantine,
+            });
+        }
+        let (out, quarantine) =
+            locate(&inputs.storage, &options.out, options.quarantine.as_deref())?;
+        if out.lies_inside(quarantine.path())? || quarantine.lies_inside(out.path())? {
+            let message = "the quarantine and the output must not lie inside one another, or a job would read both; choose another --quarantine";
+            return Err(Error::invalid(message).in_file(quarantine.path()));
+        }
+        let (out, quarantine) = (target(out, "--out")?, target(quarantine, "--quarantine")?);
+        if options.resume {
+            // It fails on a file in a folder's place.
+            out.folder.is_empty().and(quarantine.folder.is_empty())?;
+        } else {
+            out.require_empty()
+                .and_then(|()| quarantine.require_empty())
+                .map_err(suggest_resume)?;
+        }
+        Ok(Self {
+            out: Some(out),
+            quarantine,
+        })
+    }
+
+    /// Refuses files that cannot go here together, and settles who may use the folders.
+    pub fn prepare(&mut self, files: &[Result<Input>]) -> Result<()> {
+        if files.is_empty() {
+            let message = "no files were found, so nothing was written; see --include, --exclude and --hidden";
+            return Err(Error::new(
+                ErrorKind::Storage(StorageErrorKind::NotFound),
+                message,
+            ));
+        }
+        let entries = || files.iter().flatten().map(|input| &input.entry);
+        let folders = FolderAccess::like(entries())?;
+        // The manifest tells of every input.
+        let strictest = entries().fold(folders.strictest(), |all, file| all.and(file.access()));
+        self.quarantine.access.limit(Path::new(""), strictest);
+        match &mut self.out {
+            Some(out) => {
+                out.access = folders;
+                check_names(files.iter().flatten())
+            }
+            None if files.len() > 1 => Err(Error::invalid(format!(
+                "standard output takes one input, and there are {}; name one file, or give --out a folder",
+                files.len()
+            ))),
+            None => Ok(()),
+        }
+    }
+}
+
+fn filter_quarantine(options: &CleanOptions) -> Result<&OsStr> {
+    let refuse = |flag| {
+        Err(Error::invalid(format!(
+            "{flag} needs a folder for --out, not standard output"
+        )))
+    };
+    match &options.quarantine {
+        _ if options.resume => refuse("--resume"),
+        _ if options.only_changed => refuse("--only-changed"),
+        Some(quarantine) => Ok(quarantine),
+        None => Err(Error::invalid(
+            "with standard output there is no folder to put the other records beside; name one with --quarantine",
+        )),
+    }
+}
+
+fn suggest_resume(mut error: Error) -> Error {
+    if error.message.contains("not empty") {
+        error.message += ", or pass --resume to go on with a run that failed or was stopped";
+    }
+    error
+}
+
+/// Refuses inputs whose clean files would collide with each other or with the success marker.
+fn check_names<'a>(inputs: impl Iterator<Item = &'a Input>) -> Result<()> {
+    let mut inputs: Vec<_> = inputs.collect();
+    inputs.sort_by_key(|input| input.entry.relative());
+    if let Some(marker) = inputs
+        .iter()
+        .find(|input| input.entry.relative().starts_with(SUCCESS))
+    {
+        let message = format!(
+            "its copy would pass for the success marker; leave it out with --exclude {SUCCESS}"
+        );
+        return Err(Error::invalid(message).in_file(&marker.path));
+    }
+    // Paths sort by component, so a file comes right before what would need it to be a folder.
+    let clash = inputs.windows(2).find(|pair| {
+        pair[1]
+            .entry
+            .relative()
+            .starts_with(pair[0].entry.relative())
+    });
+    let Some([first, second]) = clash else {
+        return Ok(());
+    };
+    let name = printable(first.entry.relative().as_os_str().as_encoded_bytes());
+    let message = format!(
+        "this and {} would both be written as {name}; name their common parent folder, or clean them apart",
+        second.path
+    );
+    Err(Error::invalid(message).in_file(&first.path))
+}
+
+/// Where in the quarantine the records of the input with this name and index go.
+pub(super) fn records_name(name: &Path, index: usize) -> PathBuf {
+    let mut file_name = name.file_name().unwrap_or_default().to_owned();
+    file_name.push(RECORDS_SUFFIX);
+    // The folder `a.quarantined` would clash with the records of a file `a` beside it.
+    let may_clash = |folder: &Path| {
+        folder
+            .as_os_str()
+            .as_encoded_bytes()
+            .ends_with(RECORDS_SUFFIX.as_bytes())
+    };
+    if file_name.len() > MAX_NAME_BYTES || name.ancestors().skip(1).any(may_clash) {
+        return format!("long-names/{index}{RECORDS_SUFFIX}").into();
+    }
+    Path::new("records").join(name).with_file_name(file_name)
+}

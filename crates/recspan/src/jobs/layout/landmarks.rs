@@ -1,0 +1,94 @@
+//! Lets a report's second pass leap from edge to edge, by the checkpoints of its first.
+
+use std::collections::HashMap;
+use std::ops::ControlFlow;
+
+use recspan_core::{BOM, Checkpoint, Summary};
+
+use super::{PlanOptions, Wanted, describe};
+use crate::content::Input;
+use crate::error::Result;
+use crate::run::inspect::Inspection;
+use crate::run::job::Job;
+use crate::{FilePath, Inputs, Limit, Row, StatsOptions};
+
+/// This bounds the memory. Any other file is read again.
+const MAX_FILES: usize = 1000;
+
+/// The checkpoints of the files that a survey read in segments. It is no stable interface.
+#[doc(hidden)]
+#[derive(Default)]
+pub struct Landmarks(HashMap<FilePath, FileMarks>);
+
+pub(super) struct FileMarks {
+    version: Option<String>,
+    pub starts_with_bom: bool,
+    pub checkpoints: Vec<Checkpoint>,
+}
+
+impl Landmarks {
+    /// Does what [`survey`](crate::survey) does.
+    pub fn survey(
+        &mut self,
+        inputs: &Inputs,
+        options: &StatsOptions,
+        limit: &Limit,
+        sink: impl FnMut(Row) -> ControlFlow<()>,
+    ) -> Result<()> {
+        Job::run(inputs, sink, |job, emit| {
+            let inspection = Inspection::new(inputs, Some(limit), Some(options))?;
+            inspection.run_watched(job, &mut |input, so_far| self.add(input, so_far), emit)
+        })
+    }
+
+    /// Does what [`map`](crate::map) does. The framing must be that of the survey's limit.
+    pub fn map(
+        &self,
+        inputs: &Inputs,
+        options: &PlanOptions,
+        chosen: impl Fn(&FilePath) -> bool + Sync,
+        sink: impl FnMut(Row) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let wanted = Wanted {
+            blocks: true,
+            splits: true,
+            ownership: true,
+            landmarks: Some(self),
+        };
+        describe(inputs, options, wanted, chosen, sink)
+    }
+
+    /// Those of a file that has not changed since.
+    pub(super) fn of(&self, input: &Input) -> Option<&FileMarks> {
+        (self.0.get(&input.path)).filter(|marks| marks.version == input.entry.version())
+    }
+
+    fn add(&mut self, input: &Input, so_far: &Summary) {
+        if self.0.len() == MAX_FILES && !self.0.contains_key(&input.path) {
+            return;
+        }
+        // Whether there is a BOM must be known by the first checkpoint.
+        let Some(next) = so_far
+            .checkpoint()
+            .filter(|next| next.offset >= BOM.len() as u64)
+        else {
+            return;
+        };
+        let marks = self
+            .0
+            .entry(input.path.clone())
+            .or_insert_with(|| FileMarks {
+                version: input.entry.version(),
+                starts_with_bom: so_far.opening().starts_with(BOM),
+                checkpoints: Vec::new(),
+            });
+        // A file that is named twice is surveyed twice.
+        if marks
+            .checkpoints
+            .last()
+            .is_none_or(|last| last.offset < next.offset)
+        {
+            marks.checkpoints.push(next);
+        }
+    }
+}

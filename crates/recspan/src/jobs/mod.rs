@@ -1,0 +1,10 @@
+//! One folder or file for each command.
+
+pub mod budget;
+pub mod check;
+pub mod clean;
+pub mod layout;
+pub mod read;
+pub mod shard;
+pub mod stats;
+pub mod verify;

@@ -1,0 +1,3 @@
+//! The description of a load.
+
+pub mod shape;

@@ -1,0 +1,8 @@
+//! The runners, which spread a job over threads, and the safe writing that jobs share.
+
+pub mod checkpoints;
+pub mod inputs;
+pub mod inspect;
+pub mod job;
+pub mod scan;
+pub mod target;

@@ -1,0 +1,217 @@
+//! A folder that a job fills, and the rules that make that safe.
+//!
+//! Nothing is overwritten, no copy is more open than its input, `_SUCCESS` appears only once all
+//! else is on the disk, and a job that writes no file leaves no folder.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use recspan_source::{Access, Entry, Folder, Skipped, Upload, WriteOptions};
+
+use crate::Note;
+use crate::error::{Error, Result};
+use crate::rows::Emit;
+use crate::text::counted;
+
+/// The empty file by which Hadoop and Spark mark a finished folder.
+pub(crate) const SUCCESS: &str = "_SUCCESS";
+
+/// Who may use each folder of a [`Target`], by its relative path. A folder that is not listed is
+/// like the top one, whose path is empty.
+#[derive(Clone, Default)]
+pub(crate) struct FolderAccess(BTreeMap<PathBuf, Access>);
+
+impl FolderAccess {
+    /// Like the folders that `files` were listed through. Also, the top one is shut to those who
+    /// may use none of the files.
+    pub fn like<'a>(files: impl IntoIterator<Item = &'a Entry>) -> Result<Self> {
+        let (mut folders, mut any_file) = (Self::default(), None::<Access>);
+        let mut last_parent = None;
+        for file in files {
+            any_file = Some(any_file.map_or(file.access(), |any| any.or(file.access())));
+            let parent = (Path::new(file.path()).parent(), file.relative().parent());
+            if file.is_named() || last_parent.replace(parent) == Some(parent) {
+                continue;
+            }
+            for (relative, access) in file.folder_access()? {
+                folders.limit(relative, access);
+            }
+        }
+        folders.limit(Path::new(""), any_file.unwrap_or_default());
+        Ok(folders)
+    }
+
+    /// Lets the folder at `relative` allow no more than `access`.
+    pub fn limit(&mut self, relative: &Path, access: Access) {
+        let known = self.0.entry(relative.to_owned()).or_default();
+        *known = known.and(access);
+    }
+
+    /// What every folder allows.
+    pub fn strictest(&self) -> Access {
+        self.0
+            .values()
+            .copied()
+            .fold(Access::default(), Access::and)
+    }
+
+    fn of(&self, relative: &Path) -> Access {
+        let found = self.0.get(relative).or_else(|| self.0.get(Path::new("")));
+        found.copied().unwrap_or_default()
+    }
+}
+
+/// A folder to write to. Dropping it removes the folders that it made and that hold nothing.
+pub(crate) struct Target {
+    /// For reading and removing. Write through the target.
+    pub folder: Folder,
+    /// Set it before the first file is made.
+    pub access: FolderAccess,
+    /// The option that names it.
+    flag: &'static str,
+    sync: bool,
+    /// The folders in use, and whether this job made each.
+    used: Mutex<BTreeMap<PathBuf, bool>>,
+}
+
+impl Target {
+    /// Refuses a folder that lies inside one of `inputs`. Nothing is made yet.
+    pub fn new<'a>(
+        folder: Folder,
+        flag: &'static str,
+        inputs: impl IntoIterator<Item = &'a OsStr>,
+        sync: bool,
+    ) -> Result<Self> {
+        let target = Self {
+            folder,
+            access: FolderAccess::default(),
+            flag,
+            sync,
+            used: Mutex::default(),
+        };
+        if target.folder.path() == "-" {
+            return Err(target.refusal("standard output cannot take the place of this folder"));
+        }
+        for input in inputs {
+            if target.folder.lies_inside(input)? {
+                let reason = "this folder lies inside an input, and inputs are never modified";
+                return Err(target.refusal(reason));
+            }
+        }
+        Ok(target)
+    }
+
+    /// Refuses a folder that holds anything.
+    pub fn require_empty(&self) -> Result<()> {
+        if self.folder.is_empty()? {
+            return Ok(());
+        }
+        let reason = "this folder is not empty (hidden files count), and nothing is overwritten";
+        Err(self.refusal(reason))
+    }
+
+    /// The error that this folder cannot be used.
+    pub fn refusal(&self, reason: &str) -> Error {
+        Error::invalid(format!("{reason}; choose another {}", self.flag))
+            .in_file(self.folder.path())
+    }
+
+    /// Starts the file `name`, which will allow no more than `access`.
+    pub fn create(&self, name: &Path, access: Access) -> Result<Upload> {
+        let top = Path::new("");
+        // A folder that was there already keeps its mode, so its files must guard themselves.
+        let access = match self.make_folders(name.parent().unwrap_or(top))? {
+            true => access,
+            false => access.and(self.access.of(top)),
+        };
+        let sync = self.sync;
+        Ok(self
+            .folder
+            .create_with(name, WriteOptions { access, sync })?)
+    }
+
+    /// The path of the file `name`, for a row.
+    pub fn shown(&self, name: &Path) -> String {
+        let path = Path::new(self.folder.path()).join(name);
+        path.to_string_lossy().into_owned()
+    }
+
+    /// Takes over a file of an earlier run, which may not have synced it.
+    pub fn adopt(&self, name: &Path) -> Result<()> {
+        if self.sync {
+            self.folder.sync_file(name)?;
+        }
+        let mut used = self.used();
+        for folder in name.ancestors().skip(1) {
+            used.entry(folder.to_owned()).or_insert(false);
+        }
+        Ok(())
+    }
+
+    /// Makes the names of all committed files outlast a loss of power, as their bytes already do.
+    pub fn sync(&self) -> Result<()> {
+        let used = self.used();
+        let mut folders = used.keys().filter(|_| self.sync);
+        Ok(folders.try_for_each(|folder| self.folder.sync_folder(folder))?)
+    }
+
+    /// Syncs, and then writes `_SUCCESS`.
+    pub fn succeed(&self) -> Result<()> {
+        self.sync()?;
+        let top = Path::new("");
+        self.create(Path::new(SUCCESS), self.access.of(top))?
+            .commit()?;
+        if self.sync {
+            self.folder.sync_folder(top)?;
+        }
+        Ok(())
+    }
+
+    /// Removes the folder at `relative` if it is empty.
+    pub fn remove_folder(&self, relative: &Path) {
+        self.used().remove(relative);
+        _ = self.folder.remove_folder(relative);
+    }
+
+    /// Tells whether the top folder is of this job's making.
+    fn make_folders(&self, relative: &Path) -> Result<bool> {
+        let mut used = self.used();
+        let missing = relative
+            .ancestors()
+            .take_while(|path| !used.contains_key(*path));
+        for folder in missing.collect::<Vec<_>>().into_iter().rev() {
+            let is_new = self.folder.make_folder(folder, self.access.of(folder))?;
+            used.insert(folder.to_owned(), is_new);
+        }
+        Ok(used.get(Path::new("")) == Some(&true))
+    }
+
+    fn used(&self) -> MutexGuard<'_, BTreeMap<PathBuf, bool>> {
+        self.used.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Target {
+    fn drop(&mut self) {
+        for (folder, _) in self.used().iter().rev().filter(|(_, is_new)| **is_new) {
+            _ = self.folder.remove_folder(folder);
+        }
+    }
+}
+
+/// Markers such as `_SUCCESS` are no loss, but other hidden names may hold records.
+pub(crate) fn warn_of_hidden(skipped: &Skipped, output: &str, emit: &mut Emit) -> Result<()> {
+    let Some(first) = &skipped.first_other else {
+        return Ok(());
+    };
+    let others = match skipped.others - 1 {
+        0 => String::new(),
+        count => format!(", like {}", counted(count, "other name")),
+    };
+    let message = format!(
+        "skipped as hidden{others}, so it has no {output}; pass --hidden to take such names"
+    );
+    emit(Note::row("hidden", &first.as_os_str().into(), 0, message))
+}
