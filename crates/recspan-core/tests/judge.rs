@@ -136,8 +136,11 @@ fn each_fault_is_found_at_its_place_in_every_framing() {
                 fault.spot.line,
                 1 + feeds.partition_point(|&feed| feed < offset) as u64
             );
-            found.entry(number).or_default().push((fault.kind, offset));
-            *seen.entry(fault.kind).or_default() += 1;
+            found
+                .entry(number)
+                .or_default()
+                .push((fault.kind(), offset));
+            *seen.entry(fault.kind()).or_default() += 1;
         }
         for (number, record) in (1..).zip(&parsed.records) {
             let (value, separator) = (&record.value, rules.separator_and_quote().0);
@@ -530,7 +533,7 @@ fn json_limits_are_exact_wherever_the_line_lies() {
         let found: Vec<_> = verdicts
             .iter()
             .flat_map(|verdict| &verdict.faults)
-            .map(|fault| fault.kind)
+            .map(|fault| fault.kind())
             .collect();
         assert_eq!(
             found,

@@ -6,12 +6,6 @@ use recspan::{FindingKind, Inputs, Request, Row, Verb};
 
 use crate::words::means_misread;
 
-/// Findings about a whole file, which taking records out does not mend.
-const BEYOND_CLEANING: [FindingKind; 3] = [
-    FindingKind::WrongFormat,
-    FindingKind::FileLimit,
-    FindingKind::UnsafeCodec,
-];
 const FOLDERS: [&str; 6] = [
     "cleaned",
     "cleaned-2",
@@ -43,8 +37,8 @@ impl Advice {
     pub fn add(&mut self, row: &Row) {
         let kind = match row {
             Row::Finding(finding) => {
-                let mut beyond = BEYOND_CLEANING.iter();
-                self.file.cleaning |= beyond.all(|kind| kind.name() != finding.kind);
+                let kind = finding.kind.parse();
+                self.file.cleaning |= !kind.is_ok_and(FindingKind::is_of_whole_file);
                 finding.kind
             }
             Row::Note(note) => note.kind,

@@ -4,28 +4,11 @@ use recspan::{FindingKind, Planner, Unit};
 
 /// A heading for the findings or the note of one kind.
 pub fn heading(kind: &str) -> String {
+    if let Ok(kind) = kind.parse::<FindingKind>() {
+        return kind.heading().to_owned();
+    }
     let known = match kind {
-        "too_long" => "Record over the limit",
-        "partial_record" => "Incomplete last record",
-        "unclosed_quote" => "Quote that never closes",
-        "stray_quote" => "Stray quote",
-        "field_count" => "Wrong number of fields",
-        "field_too_long" => "Value too long for its column",
-        "invalid_encoding" => "Byte that is not valid in the encoding",
-        "nul_byte" => "NUL byte",
-        "line_ending" => "Odd line ending",
-        "newline_in_field" => "Line break inside a value",
-        "blank_record" => "Blank line",
-        "repeated_header" => "Repeated header",
-        "end_marker" => "End-of-data marker",
-        "invalid_json" => "Line that is not JSON",
-        "joined_json" | "unseparated_json" => "Several JSON values on one line",
-        "json_limit" => "JSON over the engine's limits",
-        "wrong_format" => "File in another format",
-        "file_limit" => "File over the engine's limits",
-        "unsafe_delimiter" => "Delimiter that Hadoop can misread",
-        "split_in_quotes" => "Split that starts inside quotes",
-        "unsafe_codec" => "Compression that the engine misreads",
+        "unseparated_json" => FindingKind::JoinedJson.heading(),
         "codec_mismatch" => "Compressed, but not named so",
         "not_text" => "Not a text file",
         "utf16" => "UTF-16 text",

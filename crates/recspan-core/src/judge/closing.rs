@@ -2,9 +2,9 @@
 
 use super::head::too_many_columns;
 use super::long_record::sample_of;
-use super::rules::Case;
+use super::rules::Context;
 use super::runaway::Cut;
-use super::{ByteAccess, Doubt, Fate, Fault, Figures, Judge, MAX_COLUMNS, Spot, Verdict};
+use super::{ByteAccess, Caveat, Code, Fate, Fault, Judge, MAX_COLUMNS, Spot, Verdict};
 use crate::FindingKind::{self, PartialRecord, StrayQuote, TooLong, UnclosedQuote};
 use crate::{Flaw, Terminator};
 
@@ -56,16 +56,16 @@ impl Judge<'_> {
         if self.quotes.span.is_some() && terminator == Terminator::None {
             last_byte.line -= u64::from(content.at(last_byte.offset, 1)?.starts_with(b"\n"));
         }
-        let case = Case {
+        let context = Context {
             book,
             head: &self.head,
             seam: &self.seam,
         };
-        (self.rules.iter_mut()).for_each(|rule| rule.close(&mut self.record, &case));
+        (self.rules.iter_mut()).for_each(|rule| rule.close(&mut self.record, &context));
         let last_line = last_byte.line;
         if let Some(cut) =
             self.quotes
-                .close(last_byte, in_quotes, &mut self.record, &case, content)?
+                .close(last_byte, in_quotes, &mut self.record, &context, content)?
         {
             return self.cut(cut, content).map(|()| true);
         }
@@ -73,19 +73,20 @@ impl Judge<'_> {
         let is_misquoted =
             record.has(StrayQuote) || record.has(UnclosedQuote) || record.is_rejected;
         if self.quotes.has_run_away && book.recovers {
-            let is_rejected = (record.faults.iter())
-                .any(|fault| book.rejects.has(fault.kind) && !SIZE_FAULTS.contains(&fault.kind));
+            let is_rejected = (record.faults.iter()).any(|fault| {
+                book.rejects.has(fault.kind()) && !SIZE_FAULTS.contains(&fault.kind())
+            });
             record
                 .faults
-                .retain(|fault| !is_rejected || !SIZE_FAULTS.contains(&fault.kind));
+                .retain(|fault| !is_rejected || !SIZE_FAULTS.contains(&fault.kind()));
         }
         let lacks_fields =
             record.has(FindingKind::FieldCount) && Some(record.fields) < self.head.fields;
-        let doubt = (self.quotes.doubt(lacks_fields))
+        let caveat = (self.quotes.caveat(lacks_fields))
             .filter(|_| is_misquoted)
-            .or(record.doubt);
+            .or(record.caveat);
         let line_end = self.value_end_spot();
-        self.end_record(line_end, end, last_line, doubt, !is_misquoted, content)
+        self.end_record(line_end, end, last_line, caveat, !is_misquoted, content)
             .map(|()| false)
     }
 
@@ -105,17 +106,13 @@ impl Judge<'_> {
             .truncate(record.length().min(usize::MAX as u64) as usize);
         record.faults.clear();
         record.widths.clear();
-        let problem = match freed {
-            0 => {
-                "this quote switches quoting on in the middle of a field, and nothing on its line switches it off"
-            }
-            _ => {
-                "this quote is not closed on its line, and the lines after it look like rows, not like its field"
-            }
+        let code = match freed {
+            0 => Code::QuoteOpensInField,
+            _ => Code::QuoteSwallowsRows,
         };
-        record.blame(UnclosedQuote, span.opened, problem);
-        let doubt = (freed > 0).then_some(Doubt::Freed(freed));
-        self.end_record(span.line_end, span.next_line, line, doubt, false, content)?;
+        record.blame(code, span.opened);
+        let caveat = (freed > 0).then_some(Caveat::LinesReadAnew(freed));
+        self.end_record(span.line_end, span.next_line, line, caveat, false, content)?;
         self.resume_at_seam();
         Ok(())
     }
@@ -128,12 +125,7 @@ impl Judge<'_> {
         let length = self.record.length();
         self.record.faults.clear();
         if self.rejects(PartialRecord) {
-            let figures = Figures::Length {
-                length,
-                counted: length,
-            };
-            self.record
-                .blame_whole(PartialRecord, "the content ends inside a record", figures);
+            self.record.blame_whole(Code::EndsInsideRecord { length });
             let verdict = self.verdict(self.position.offset, self.position.line, None, content)?;
             self.verdicts.push(Verdict {
                 records: 0,
@@ -150,7 +142,7 @@ impl Judge<'_> {
         line_end: Spot,
         end: Spot,
         last_line: u64,
-        doubt: Option<Doubt>,
+        caveat: Option<Caveat>,
         is_sound: bool,
         content: &mut A,
     ) -> Result<(), A::Error> {
@@ -160,13 +152,13 @@ impl Judge<'_> {
                 .record
                 .faults
                 .iter()
-                .any(|fault| self.rejects(fault.kind));
+                .any(|fault| self.rejects(fault.kind()));
         let is_blank = self.record.length() == 0;
         let passed = self.record.passed.terminators.iter().map(|passed| passed.1);
         let records = passed.sum::<u64>() + u64::from(end.offset > self.record.part_start);
         // This is the last thing that can fail to read, so it comes before any count changes.
         let verdict = is_rejected
-            .then(|| self.verdict(end.offset, last_line, doubt, content))
+            .then(|| self.verdict(end.offset, last_line, caveat, content))
             .transpose()?;
 
         let (record, tally) = (&mut self.record, &mut self.tally);
@@ -206,8 +198,9 @@ impl Judge<'_> {
             self.verdicts.push(Verdict { records, ..verdict });
         }
         if let Some(spot) = record.swallowed.take() {
-            let problem = "this quote opens a field whose many lines look like rows; see whether it was left open";
-            record.add(UnclosedQuote, spot, problem, Figures::None);
+            record
+                .faults
+                .push(Fault::new(Code::FieldLooksLikeRows, spot));
         }
         record
             .faults
@@ -229,13 +222,13 @@ impl Judge<'_> {
         &mut self,
         end: u64,
         last_line: u64,
-        doubt: Option<Doubt>,
+        caveat: Option<Caveat>,
         content: &mut A,
     ) -> Result<Verdict, A::Error> {
         let mut faults = self.take_faults(content)?;
         let record = &mut self.record;
         for fault in &mut faults {
-            let shows_terminator = fault.kind == FindingKind::LineEnding;
+            let shows_terminator = fault.kind() == FindingKind::LineEnding;
             (fault.spot).end_preview(
                 record.value.start,
                 if shows_terminator {
@@ -245,7 +238,7 @@ impl Judge<'_> {
                 },
             );
         }
-        let is_long = faults.iter().any(|fault| fault.kind == TooLong);
+        let is_long = faults.iter().any(|fault| fault.kind() == TooLong);
         let sample = match record.sample.take() {
             _ if !(is_long && Flaw::is_explained(self.tally.too_long, record.length())) => None,
             Some(sample) => Some(sample),
@@ -255,6 +248,7 @@ impl Judge<'_> {
         Ok(Verdict {
             number: self.seam.records + 1,
             records: 0,
+            rows: 1,
             value: record.value.clone(),
             end,
             terminator: record.terminator,
@@ -262,7 +256,7 @@ impl Judge<'_> {
             is_header: record.is_header && record.length() > 0,
             is_whole: true,
             faults,
-            doubt,
+            caveat,
             sample,
         })
     }
@@ -270,9 +264,9 @@ impl Judge<'_> {
     fn take_faults<A: ByteAccess>(&mut self, content: &mut A) -> Result<Vec<Fault>, A::Error> {
         let (book, record) = (self.book, &mut self.record);
         let mut faults = std::mem::take(&mut record.faults);
-        faults.retain(|fault| book.rejects.has(fault.kind));
+        faults.retain(|fault| book.rejects.has(fault.kind()));
         // The order in which they were found depends on where the chunks were cut.
-        faults.sort_by_key(|fault| match fault.kind {
+        faults.sort_by_key(|fault| match fault.kind() {
             StrayQuote | UnclosedQuote => (false, None),
             kind => (kind == TooLong, Some(kind)),
         });

@@ -25,7 +25,7 @@ pub struct Head {
     pub has_bom: bool,
     pub(super) has_read_header: bool,
     /// The header's bytes, and the names in them.
-    pub(super) header: Vec<u8>,
+    pub header: Vec<u8>,
     pub names: Vec<Vec<u8>>,
     /// The limits of the columns that have their own, by index, and that of all others.
     limits: BTreeMap<usize, Width>,

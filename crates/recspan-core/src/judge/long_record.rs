@@ -1,6 +1,6 @@
 //! Lets go of the bytes of a record that goes on and on, and keeps what its verdict may need.
 
-use super::rules::Case;
+use super::rules::Context;
 use super::verdict::PREVIEW_LEAD;
 use super::{ByteAccess, Fault, Judge, Verdict};
 use crate::FindingKind::StrayQuote;
@@ -41,12 +41,12 @@ impl Judge<'_> {
         {
             spot.pin(value_start, content)?;
         }
-        let case = Case {
+        let context = Context {
             book: self.book,
             head: &self.head,
             seam: &self.seam,
         };
-        let second_reading = quotes.needs_from(position, &case, content)?;
+        let second_reading = quotes.needs_from(position, &context, content)?;
         self.needs_from = second_reading
             .unwrap_or(u64::MAX)
             .min(position - KEPT_BEHIND)
@@ -61,7 +61,7 @@ impl Judge<'_> {
     fn hand_over_quotes(&mut self, position: u64) {
         let record = &mut self.record;
         let is_ready = |fault: &mut Fault| {
-            fault.kind == StrayQuote
+            fault.kind() == StrayQuote
                 && fault.spot.offset + (2 * Flaw::PREVIEW_BYTES as u64) < position
         };
         let faults = record.faults.extract_if(.., is_ready).collect();
@@ -69,6 +69,7 @@ impl Judge<'_> {
         self.verdicts.push(Verdict {
             number: self.seam.records + 1,
             records: 0,
+            rows: 0,
             value: record.value.clone(),
             end: position,
             terminator: Terminator::None,
@@ -76,7 +77,7 @@ impl Judge<'_> {
             is_header: record.is_header,
             is_whole: false,
             faults,
-            doubt: None,
+            caveat: None,
             sample: None,
         });
     }

@@ -10,6 +10,7 @@
 mod bits;
 mod chunk;
 mod closing;
+mod code;
 mod columns;
 mod grid;
 mod head;
@@ -30,19 +31,20 @@ use std::ops::Range;
 
 use crate::{BOM, Encoding, FindingKind, Framer, Invalid, State, Terminator};
 use chunk::{Chunk, FIRST_STEP};
+pub use code::Code;
 pub use columns::{Column, Columns};
 use grid::Grid;
 pub use head::Head;
 pub use json::Parser as JsonParser;
 use record::{Piece, Record};
 pub use rulebook::*;
-use rules::{Case, Rule};
+use rules::{Context, Rule};
 use runaway::QuoteTrail;
 pub use seam::{Seam, Shift};
 pub use sketch::{Quoting, RowSketch, sketch};
 use start::Stage;
 pub use tally::Tally;
-pub use verdict::{Doubt, Fault, Figures, Preview, Spot, Verdict};
+pub use verdict::{Caveat, Fault, Preview, Repair, Splice, Spot, Verdict};
 pub use widths::Width;
 
 /// Lends the content to a judge, which never goes back before [`Judge::needs_from`].
@@ -195,7 +197,7 @@ impl<'a> Judge<'a> {
     /// Keeps the records that every rule passes, and returns the first that one does not.
     fn keep_passing(&mut self, records: Range<usize>) -> usize {
         let (chunk, book) = (&self.chunk, self.book);
-        let case = Case {
+        let context = Context {
             book,
             head: &self.head,
             seam: &self.seam,
@@ -204,7 +206,7 @@ impl<'a> Judge<'a> {
         for (index, passed) in self.passed.iter_mut().enumerate() {
             if *passed < records.start {
                 *passed = match self.rules.get_mut(index) {
-                    Some(rule) => rule.pass(chunk, records.clone(), &case),
+                    Some(rule) => rule.pass(chunk, records.clone(), &context),
                     None => QuoteTrail::pass(chunk, records.clone(), book.quotes),
                 };
             }
@@ -293,17 +295,17 @@ impl<'a> Judge<'a> {
                 .opening
                 .extend_from_slice(&piece.bytes()[..room.min(piece.range.len())]);
         }
-        let case = Case {
+        let context = Context {
             book,
             head: &self.head,
             seam: &self.seam,
         };
         if book.framing.dialect().is_some()
-            && let Some(cut) = self.quotes.feed(&piece, record, &case, content)?
+            && let Some(cut) = self.quotes.feed(&piece, record, &context, content)?
         {
             return self.cut(cut, content).map(|()| true);
         }
-        (self.rules.iter_mut()).for_each(|rule| rule.feed(&piece, record, &case));
+        (self.rules.iter_mut()).for_each(|rule| rule.feed(&piece, record, &context));
         Ok(false)
     }
 

@@ -1,11 +1,10 @@
 //! The record that a judge is reading.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use super::chunk::Chunk;
 use super::widths::Width;
-use super::{Doubt, Fault, Figures, Seam, Spot};
+use super::{Caveat, Code, Fault, Seam, Spot};
 use crate::{FindingKind, Terminator};
 
 /// What is known of the open record. It holds only a bounded part of its bytes.
@@ -35,7 +34,7 @@ pub(super) struct Record {
     /// Whether some of its faults have been handed over already.
     pub is_rejected: bool,
     /// A rule may set this along with a fault.
-    pub doubt: Option<Doubt>,
+    pub caveat: Option<Caveat>,
     /// The quote of a sound field that seems to hold rows.
     pub swallowed: Option<Spot>,
     /// Its first 64 KiB, once it is too long for the content to keep them.
@@ -76,7 +75,7 @@ impl Record {
         (self.value, self.part_start) = (value_start..value_start, value_start);
         (self.terminator, self.fields, self.sample) = (Terminator::None, 1, None);
         (self.is_header, self.goes_on, self.is_rejected) = (false, false, false);
-        (self.swallowed, self.suspect, self.doubt) = (None, None, None);
+        (self.swallowed, self.suspect, self.caveat) = (None, None, None);
         self.passed.terminators.clear();
         self.opening.clear();
         self.widths.clear();
@@ -88,39 +87,20 @@ impl Record {
     }
 
     pub fn has(&self, kind: FindingKind) -> bool {
-        self.faults.iter().any(|fault| fault.kind == kind)
+        self.faults.iter().any(|fault| fault.kind() == kind)
     }
 
     /// Adds a fault of one byte. Of each kind, the record keeps only the earliest.
-    pub fn blame(&mut self, kind: FindingKind, spot: Spot, problem: impl Into<Cow<'static, str>>) {
-        (self.faults).retain(|fault| fault.kind != kind || fault.spot.offset <= spot.offset);
+    pub fn blame(&mut self, code: Code, spot: Spot) {
+        let kind = code.kind();
+        (self.faults).retain(|fault| fault.kind() != kind || fault.spot.offset <= spot.offset);
         if !self.has(kind) {
-            self.add(kind, spot, problem, Figures::None);
+            self.faults.push(Fault::new(code, spot));
         }
     }
 
     /// Adds a fault of the record as a whole.
-    pub fn blame_whole(
-        &mut self,
-        kind: FindingKind,
-        problem: impl Into<Cow<'static, str>>,
-        figures: Figures,
-    ) {
-        self.add(kind, self.start.clone(), problem, figures);
-    }
-
-    pub fn add(
-        &mut self,
-        kind: FindingKind,
-        spot: Spot,
-        problem: impl Into<Cow<'static, str>>,
-        figures: Figures,
-    ) {
-        self.faults.push(Fault {
-            kind,
-            spot,
-            problem: problem.into(),
-            figures,
-        });
+    pub fn blame_whole(&mut self, code: Code) {
+        self.faults.push(Fault::new(code, self.start.clone()));
     }
 }

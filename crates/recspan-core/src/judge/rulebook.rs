@@ -1,5 +1,6 @@
 //! What a [`Judge`](super::Judge) holds records to.
 
+use crate::finding_kind::Needs;
 use crate::{Dialect, Encoding, FindingKind, Framer, Framing, Terminator, Unit};
 
 pub use crate::framer::QuoteStyle;
@@ -9,7 +10,9 @@ pub const MAX_COLUMNS: u64 = 100_000;
 
 /// A set of kinds of finding.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Kinds(u32);
+pub struct Kinds(u64);
+
+const _: () = assert!(FindingKind::ALL.len() <= u64::BITS as usize);
 
 impl Kinds {
     pub const fn of(kinds: &[FindingKind]) -> Self {
@@ -34,6 +37,12 @@ impl Kinds {
     pub fn iter(self) -> impl Iterator<Item = FindingKind> {
         let all = FindingKind::ALL.iter().copied();
         all.filter(move |&kind| self.has(kind))
+    }
+}
+
+impl FromIterator<FindingKind> for Kinds {
+    fn from_iter<I: IntoIterator<Item = FindingKind>>(kinds: I) -> Self {
+        (kinds.into_iter()).fold(Self(0), |all, kind| all.with(Self::of(&[kind])))
     }
 }
 
@@ -75,6 +84,22 @@ impl Rulebook {
         self.rejects.with(self.notes).has(kind)
     }
 
+    /// Whether `kind` means anything for records that are read in this way.
+    pub fn can_find(&self, kind: FindingKind) -> bool {
+        let framing = &self.framing;
+        match kind.needs() {
+            Needs::Nothing => true,
+            Needs::FixedLength => !framing.has_terminators(),
+            Needs::LineEnds => framing.without_csv() == Framing::lines(),
+            Needs::Rows => self.table.is_some() || self.json.is_some(),
+            Needs::Table => self.table.is_some(),
+            Needs::Header => self.has_header(),
+            Needs::Quotes => framing.dialect().is_some_and(Dialect::has_quotes),
+            Needs::HiddenEnds => framing.quoting().is_some() || self.backslash_escapes,
+            Needs::Json => self.json.is_some(),
+        }
+    }
+
     pub fn has_header(&self) -> bool {
         self.table.as_ref().is_some_and(|table| table.header)
     }
@@ -85,24 +110,16 @@ impl Rulebook {
 
     /// Whether the file's usual terminator has to be known.
     pub(super) fn minds_line_ends(&self) -> bool {
-        self.looks_for(FindingKind::LineEnding) && self.framing.without_csv() == Framing::lines()
+        self.looks_for(FindingKind::LineEnding) && self.can_find(FindingKind::LineEnding)
     }
 
     /// False if the places of the terminators are all that the rules need.
     pub fn reads_content(&self) -> bool {
-        use FindingKind::{
-            FileLimit, LineEnding, PartialRecord, TooLong, UnsafeCodec, WrongFormat,
+        use FindingKind::{LineEnding, PartialRecord, TooLong};
+        let needs_bytes = |kind: FindingKind| {
+            !(kind.is_of_whole_file() || [TooLong, PartialRecord, LineEnding].contains(&kind))
         };
-        let blind = [
-            TooLong,
-            PartialRecord,
-            LineEnding,
-            WrongFormat,
-            FileLimit,
-            UnsafeCodec,
-        ];
-        self.framing.dialect().is_some()
-            || self.rejects.with(self.notes).without(Kinds::of(&blind)) != Kinds::default()
+        self.framing.dialect().is_some() || self.rejects.with(self.notes).iter().any(needs_bytes)
     }
 
     /// The bytes that `terminator` may have once the file is clean.

@@ -8,9 +8,9 @@
 use std::ops::Range;
 
 use super::record::{Piece, Record};
-use super::rules::Case;
+use super::rules::Context;
 use super::sketch::{Quoting, sketch};
-use super::{ByteAccess, Doubt, Figures, QuoteStyle, Spot, bits};
+use super::{ByteAccess, Caveat, Code, Fault, QuoteStyle, Spot, bits};
 use crate::FindingKind::{self, StrayQuote, UnclosedQuote};
 use crate::Terminator;
 
@@ -81,10 +81,10 @@ impl QuoteTrail {
         &mut self,
         piece: &Piece,
         record: &mut Record,
-        case: &Case,
+        context: &Context,
         content: &mut A,
     ) -> Result<Option<Cut>, A::Error> {
-        let (book, strays) = (case.book, &piece.chunk.strays);
+        let (book, strays) = (context.book, &piece.chunk.strays);
         let toggles = book.quotes == QuoteStyle::Toggling;
         let first = strays.partition_point(|stray| stray.after < piece.range.start);
         let mut from = piece.range.start;
@@ -92,12 +92,12 @@ impl QuoteTrail {
             .iter()
             .take_while(|stray| stray.after <= piece.range.end)
         {
-            if self.follow(piece, from..stray.after, case) {
+            if self.follow(piece, from..stray.after, context) {
                 return Ok(Some(Cut(0)));
             }
             from = stray.after;
             let quote = piece.chunk.offset(stray.after).saturating_sub(1);
-            let (problem, figures) = if stray.closes_field {
+            let code = if stray.closes_field {
                 let spans_lines = self.open_span().is_some();
                 // After a field that spans lines, such a quote may show that two rows were joined.
                 if toggles && self.span.is_none() {
@@ -106,32 +106,29 @@ impl QuoteTrail {
                 if spans_lines
                     && book.rejects.has(StrayQuote)
                     && let Some(cut) =
-                        self.try_cut(Trial::BadClosing, piece.spot_at(quote), case, content)?
+                        self.try_cut(Trial::BadClosing, piece.spot_at(quote), context, content)?
                 {
                     return Ok(Some(cut));
                 }
                 self.has_bad_closing = true;
                 self.has_run_away |= spans_lines && book.looks_for(StrayQuote);
                 let opened = self.last_opening.as_ref();
-                let figures = opened.map(|opened| Figures::OpenedBefore(quote - opened.offset));
-                (
-                    "this quote closes the field, but text follows it",
-                    figures.unwrap_or_default(),
-                )
+                let opened_before = opened.map(|opened| quote - opened.offset);
+                Code::TextAfterQuote { opened_before }
             } else {
                 self.opened_in_field = toggles.then_some(quote);
                 self.has_odd_quote ^= !toggles;
                 if book.quotes != QuoteStyle::Strict {
                     continue;
                 }
-                ("a quote stands inside an unquoted field", Figures::None)
+                Code::QuoteInField
             };
             if book.looks_for(StrayQuote) && !(book.recovers && record.has(StrayQuote)) {
-                record.add(StrayQuote, piece.spot_at(quote), problem, figures);
+                record.faults.push(Fault::new(code, piece.spot_at(quote)));
             }
         }
         Ok(self
-            .follow(piece, from..piece.range.end, case)
+            .follow(piece, from..piece.range.end, context)
             .then_some(Cut(0)))
     }
 
@@ -141,7 +138,7 @@ impl QuoteTrail {
         &mut self,
         piece: &Piece,
         Range { mut start, end }: Range<usize>,
-        case: &Case,
+        context: &Context,
     ) -> bool {
         let chunk = piece.chunk;
         let openings = chunk
@@ -157,7 +154,7 @@ impl QuoteTrail {
                 return false;
             };
             if self.open_span().is_none() {
-                let framing = &case.book.framing;
+                let framing = &context.book.framing;
                 let (terminator, rest) = match &chunk.bytes[last_byte..] {
                     _ if framing.delimiter().is_some() => (Terminator::Custom, 0),
                     [b'\r', b'\n', ..] => (Terminator::CrLf, 1),
@@ -177,7 +174,7 @@ impl QuoteTrail {
                     line_end,
                     holds_rows: None,
                 });
-                if self.opened_in_field == Some(opened.offset) && may_cut(case) {
+                if self.opened_in_field == Some(opened.offset) && may_cut(context) {
                     return true;
                 }
             }
@@ -202,10 +199,10 @@ impl QuoteTrail {
         last_byte: Spot,
         in_quotes: bool,
         record: &mut Record,
-        case: &Case,
+        context: &Context,
         content: &mut A,
     ) -> Result<Option<Cut>, A::Error> {
-        let book = case.book;
+        let book = context.book;
         if in_quotes
             && let Some(opened) = self
                 .last_opening
@@ -213,13 +210,9 @@ impl QuoteTrail {
                 .filter(|_| book.looks_for(UnclosedQuote))
         {
             self.has_run_away = true;
-
-            let problem =
-                "this quote opens a field that never closes, so the rest of the file is one record";
-            record.blame(UnclosedQuote, opened, problem);
-
+            record.blame(Code::QuoteNeverCloses, opened);
             return match self.open_span() {
-                Some(_) => self.try_cut(Trial::Unclosed, last_byte, case, content),
+                Some(_) => self.try_cut(Trial::Unclosed, last_byte, context, content),
                 None => Ok(None),
             };
         }
@@ -234,13 +227,13 @@ impl QuoteTrail {
             .any(rejects)
             || rejects(TooLong) && first_line_passes
         {
-            return self.try_cut(Trial::WellQuoted, last_byte, case, content);
+            return self.try_cut(Trial::WellQuoted, last_byte, context, content);
         }
         let is_large = last_byte.offset.saturating_sub(span.next_line.offset) > NOTED_BYTES;
         if is_large
             && record.faults.is_empty()
-            && may_cut(case)
-            && span.holds_rows(Trial::WellQuoted, last_byte.offset, case, content)?
+            && may_cut(context)
+            && span.holds_rows(Trial::WellQuoted, last_byte.offset, context, content)?
         {
             record.swallowed = Some(span.opened.clone());
         }
@@ -248,25 +241,26 @@ impl QuoteTrail {
     }
 
     /// Whether lines that are no rows may have been taken for rows, or rows for part of a field.
-    pub fn doubt(&self, lacks_fields: bool) -> Option<Doubt> {
+    pub fn caveat(&self, lacks_fields: bool) -> Option<Caveat> {
         if self.has_run_away || self.has_bad_closing && self.has_odd_quote {
-            return Some(Doubt::Unbalanced);
+            return Some(Caveat::MayHoldRows);
         }
-        (self.has_bad_closing && lacks_fields).then_some(Doubt::Fragment)
+        (self.has_bad_closing && lacks_fields).then_some(Caveat::MayBeEndOfField)
     }
 
     /// Where a second reading may start, now that the record has reached `position`.
     pub fn needs_from<A: ByteAccess>(
         &mut self,
         position: u64,
-        case: &Case,
+        context: &Context,
         content: &mut A,
     ) -> Result<Option<u64>, A::Error> {
-        let Some(span) = self.span.as_mut().filter(|_| may_cut(case)) else {
+        let Some(span) = self.span.as_mut().filter(|_| may_cut(context)) else {
             return Ok(None);
         };
         if span.holds_rows.is_none() && position > span.next_line.offset + 2 * TRIAL_BYTES {
-            span.holds_rows = Some(span.holds_rows(Trial::BadClosing, position, case, content)?);
+            span.holds_rows =
+                Some(span.holds_rows(Trial::BadClosing, position, context, content)?);
         }
         Ok((span.holds_rows != Some(false)).then_some(span.next_line.offset))
     }
@@ -275,21 +269,21 @@ impl QuoteTrail {
         &self,
         trial: Trial,
         closed: Spot,
-        case: &Case,
+        context: &Context,
         content: &mut A,
     ) -> Result<Option<Cut>, A::Error> {
-        let Some(span) = self.span.as_ref().filter(|_| may_cut(case)) else {
+        let Some(span) = self.span.as_ref().filter(|_| may_cut(context)) else {
             return Ok(None);
         };
         let freed = (closed.line + 1).saturating_sub(span.next_line.line);
         Ok(span
-            .holds_rows(trial, closed.offset, case, content)?
+            .holds_rows(trial, closed.offset, context, content)?
             .then_some(Cut(freed.max(1))))
     }
 }
 
-fn may_cut(case: &Case) -> bool {
-    case.book.recovers && case.book.rejects.has(UnclosedQuote)
+fn may_cut(context: &Context) -> bool {
+    context.book.recovers && context.book.rejects.has(UnclosedQuote)
 }
 
 impl Span {
@@ -298,7 +292,7 @@ impl Span {
         &self,
         trial: Trial,
         closed: u64,
-        case: &Case,
+        context: &Context,
         content: &mut A,
     ) -> Result<bool, A::Error> {
         let Some(closed) = closed
@@ -310,14 +304,17 @@ impl Span {
         let wanted = (closed + CLOSING_ROW_BYTES).min(TRIAL_BYTES) as usize;
         let held = content.at(self.next_line.offset, wanted)?;
         let sample = &held[..held.len().min(wanted)];
-        let style = case.book.quotes.for_sketch();
+        let style = context.book.quotes.for_sketch();
         let (mut rows, mut misfits) = (0, 0);
-        for row in sketch(&case.book.framing, style, sample, sample.len() < wanted) {
+        for row in sketch(&context.book.framing, style, sample, sample.len() < wanted) {
             if row.value.start as u64 > closed {
                 break;
             }
             let fits = row.quotes != Quoting::Broken
-                && case.head.fields.is_none_or(|fields| fields == row.fields);
+                && context
+                    .head
+                    .fields
+                    .is_none_or(|fields| fields == row.fields);
             // The line of the closing quote says most: in a real field it is that field's end.
             let closes = trial != Trial::Unclosed && row.value.end as u64 > closed;
             match (fits, closes) {
@@ -330,7 +327,7 @@ impl Span {
         }
         let least_rows = match trial {
             // With one column, every line looks like a row.
-            Trial::WellQuoted if case.head.fields.is_none_or(|fields| fields == 1) => u64::MAX,
+            Trial::WellQuoted if context.head.fields.is_none_or(|fields| fields == 1) => u64::MAX,
             Trial::WellQuoted => 2,
             _ => 1,
         };

@@ -38,7 +38,7 @@ impl Tally {
     }
 
     pub(super) fn note(&mut self, count: u64, first: Fault) {
-        self.noted.entry(first.kind).or_insert((0, first)).0 += count;
+        self.noted.entry(first.kind()).or_insert((0, first)).0 += count;
     }
 
     /// Adds the counts of the records that come next.
@@ -46,7 +46,7 @@ impl Tally {
         self.rejected += next.rejected;
         self.too_long += next.too_long;
         for (count, mut first) in next.noted.into_values() {
-            first.spot.shift(by);
+            first.shift(by);
             self.note(count, first);
         }
         for (terminator, count, mut first) in next.terminators {

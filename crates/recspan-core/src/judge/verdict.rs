@@ -1,11 +1,10 @@
 //! What is wrong with a record.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::ByteAccess;
+use super::{ByteAccess, Code};
 use crate::{FindingKind, Flaw, Terminator};
 
 /// A preview starts up to this far before the byte that it is about.
@@ -17,6 +16,8 @@ pub struct Verdict {
     pub number: u64,
     /// More than one if a stray line end tore the record, so that the framer counts its parts.
     pub records: u64,
+    /// The rows that are lost with it: the lines that its quotes may have swallowed, or its JSON values.
+    pub rows: u64,
     /// Its value, and the offset after its terminator.
     pub value: Range<u64>,
     pub end: u64,
@@ -29,56 +30,78 @@ pub struct Verdict {
     /// Never empty in a verdict that is the first on its record.
     pub faults: Vec<Fault>,
     /// Set if it is not certain where the record was meant to end.
-    pub doubt: Option<Doubt>,
+    pub caveat: Option<Caveat>,
     /// The start of a long record, to tell why it is long; see [`Flaw::is_explained`].
     pub sample: Option<Vec<u8>>,
 }
 
 /// Why sound rows may be affected by a record's rejection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Doubt {
+pub enum Caveat {
     /// The record was ended at the line of its quote. This many later lines were inside that quote,
     /// and are now read as rows.
-    Freed(u64),
+    LinesReadAnew(u64),
     /// The record may hold rows that its quote swallowed, and the next lines may be its rest.
-    Unbalanced,
+    MayHoldRows,
     /// The record may be the end of a field that the record before opened, around some rows.
-    Fragment,
+    MayBeEndOfField,
     /// The record is at fault only as the first one, which it is once those before it have gone.
-    BecameFirst,
+    OnlyAsFirstRow,
 }
 
 /// One thing that is wrong.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fault {
-    pub kind: FindingKind,
+    pub code: Code,
     pub spot: Spot,
-    /// In words, without what an engine would do about it.
-    pub problem: Cow<'static, str>,
-    pub figures: Figures,
+    /// The column that it lies in, from 1.
+    pub column: Option<u64>,
+    /// The start of that column's value, if the fault is about the value.
+    pub value: Option<Vec<u8>>,
+    pub repair: Option<Repair>,
 }
 
-/// The numbers that go with a fault.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Figures {
-    #[default]
-    None,
-    /// Of the record, and what the engine counts of it.
-    Length {
-        length: u64,
-        counted: u64,
-    },
-    Fields {
-        fields: u64,
-        expected: u64,
-    },
-    /// The column counts from 1.
-    Field {
-        column: u64,
-        length: u64,
-    },
-    /// How far before the fault's own quote the field was opened.
-    OpenedBefore(u64),
+/// The one way to mend a fault, which changes no value.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Repair {
+    /// The lines are no row, and can go.
+    SetAside,
+    /// In order. They lie in the record or its terminator, and overlap no other repair's.
+    Splices(Vec<Splice>),
+    /// Each JSON value gets a line. They may be too many to list.
+    SeparateJson,
+}
+
+/// Some offsets of the content, and the bytes to put in their place.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Splice {
+    pub range: Range<u64>,
+    pub bytes: Vec<u8>,
+}
+
+impl Fault {
+    pub fn new(code: Code, spot: Spot) -> Self {
+        Self {
+            code,
+            spot,
+            column: None,
+            value: None,
+            repair: None,
+        }
+    }
+
+    pub fn kind(&self) -> FindingKind {
+        self.code.kind()
+    }
+
+    pub(super) fn shift(&mut self, by: super::Shift) {
+        self.spot.shift(by);
+        if let Some(Repair::Splices(splices)) = &mut self.repair {
+            for Splice { range, .. } in splices {
+                *range = range.start.wrapping_add(by.bytes)..range.end.wrapping_add(by.bytes);
+            }
+        }
+    }
 }
 
 /// A place in the content.
@@ -150,7 +173,16 @@ impl Verdict {
         for line in [&mut self.lines.0, &mut self.lines.1] {
             *line = line.wrapping_add(by.lines);
         }
-        (self.faults.iter_mut()).for_each(|fault| fault.spot.shift(by));
+        (self.faults.iter_mut()).for_each(|fault| fault.shift(by));
+    }
+
+    pub fn has(&self, kind: FindingKind) -> bool {
+        self.faults.iter().any(|fault| fault.kind() == kind)
+    }
+
+    /// Whether the record passes once the repairs of its faults are made.
+    pub fn is_repairable(&self) -> bool {
+        self.faults.iter().all(|fault| fault.repair.is_some())
     }
 
     /// Roughly the memory that it takes.

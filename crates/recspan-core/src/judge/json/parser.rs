@@ -1,12 +1,11 @@
 //! The grammar of JSON, as a machine that can stop after any byte.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use super::names::Names;
 use super::string::{StringReader, Token};
-use crate::FindingKind::{self, InvalidJson, JsonLimit};
-use crate::judge::JsonRules;
+use crate::FindingKind::JsonLimit;
+use crate::judge::{Code, JsonRules};
 
 /// What may come next.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,7 +76,7 @@ pub struct Parser {
     /// The kinds of fault that have been given.
     reported: [bool; 2],
     /// The first fault of each kind, with its offset, for the caller to take.
-    pub(crate) faults: Vec<(FindingKind, u64, Cow<'static, str>)>,
+    pub(crate) faults: Vec<(Code, u64)>,
     /// The outermost values that have ended.
     pub(crate) values: u64,
     pub(crate) second_value: Option<u64>,
@@ -134,16 +133,13 @@ impl Parser {
                         self.end_value();
                         at -= 1;
                     }
-                    None => self.fail(place, "this is no JSON number"),
+                    None => self.fail(place, Code::JsonBadNumber),
                 },
                 (Expect::Letters([last]), _) if byte == *last => self.end_value(),
                 (Expect::Letters([next, rest @ ..]), _) if byte == *next => {
                     self.expect = Expect::Letters(rest)
                 }
-                (Expect::Letters(_), _) => self.fail(
-                    place,
-                    "the only bare words in JSON are true, false and null",
-                ),
+                (Expect::Letters(_), _) => self.fail(place, Code::JsonBareWord),
                 (_, b' ' | b'\t' | b'\r' | b'\n') => {}
                 (Expect::NameOrEnd | Expect::CommaOrEnd, b'}')
                 | (Expect::ValueOrEnd | Expect::CommaOrEnd, b']')
@@ -157,16 +153,12 @@ impl Parser {
                 }
                 (Expect::Value | Expect::ValueOrEnd, _) => self.start_value(byte, place),
                 (Expect::Name | Expect::NameOrEnd, b'"') => self.start_string(true),
-                (Expect::Name | Expect::NameOrEnd, _) => {
-                    self.fail(place, "a name in double quotes should be here")
-                }
+                (Expect::Name | Expect::NameOrEnd, _) => self.fail(place, Code::JsonNameExpected),
                 (Expect::Colon, b':') => self.expect = Expect::Value,
-                (Expect::Colon, _) => self.fail(place, "a colon should be here"),
+                (Expect::Colon, _) => self.fail(place, Code::JsonColonExpected),
                 (Expect::CommaOrEnd, b',') if in_object => self.expect = Expect::Name,
                 (Expect::CommaOrEnd, b',') => self.expect = Expect::Value,
-                (Expect::CommaOrEnd, _) => {
-                    self.fail(place, "a comma or a closing bracket should be here")
-                }
+                (Expect::CommaOrEnd, _) => self.fail(place, Code::JsonCommaExpected),
             }
         }
     }
@@ -178,7 +170,7 @@ impl Parser {
         }
         if self.expect != Expect::Nothing && (self.expect != Expect::Value || !self.open.is_empty())
         {
-            self.fail(u64::MAX, "the line ends inside a JSON value");
+            self.fail(u64::MAX, Code::JsonUnfinished);
         }
         self.expect != Expect::Nothing
     }
@@ -188,8 +180,8 @@ impl Parser {
         self.size = 0;
         match byte {
             b'{' | b'[' if self.open.len() as u64 >= self.rules.max_depth => {
-                self.over_limit(place, "the nesting", self.rules.max_depth, "levels");
-                self.expect = Expect::Nothing;
+                let limit = self.rules.max_depth;
+                self.fail(place, Code::JsonTooDeep { limit });
             }
             b'{' | b'[' => {
                 self.open.push(byte == b'{');
@@ -207,9 +199,9 @@ impl Parser {
             b'f' => self.expect = Expect::Letters(b"alse"),
             b'n' => self.expect = Expect::Letters(b"ull"),
             _ if is_outermost && self.values > 0 => {
-                return self.fail(place, "text follows the JSON value");
+                return self.fail(place, Code::JsonTrailingText);
             }
-            _ => return self.fail(place, "a JSON value should start here"),
+            _ => return self.fail(place, Code::JsonValueExpected),
         }
         if is_outermost {
             self.value_start = place;
@@ -217,11 +209,7 @@ impl Parser {
             self.has_scalar |= !matches!(byte, b'{' | b'[');
             self.names.clear();
             if self.rules.objects_only && byte != b'{' {
-                self.report(
-                    InvalidJson,
-                    place,
-                    "this value is no object, so it cannot be a row".into(),
-                );
+                self.report(place, Code::JsonNotObject);
             }
         }
     }
@@ -238,8 +226,9 @@ impl Parser {
     fn read_number(&mut self, number: Number, byte: u8, place: u64) {
         self.expect = Expect::InNumber(number);
         self.size += u64::from(byte.is_ascii_digit());
-        if self.size > self.rules.max_digits {
-            self.over_limit(place, "a number", self.rules.max_digits, "digits");
+        let limit = self.rules.max_digits;
+        if self.size > limit {
+            self.report(place, Code::JsonNumberTooLong { limit });
         }
     }
 
@@ -258,11 +247,7 @@ impl Parser {
             Token::Text(text) => (text, true),
             Token::Escaped(character) => {
                 if character.is_none() && self.rules.pairs_surrogates {
-                    self.report(
-                        InvalidJson,
-                        place,
-                        r"a \u escape here is half of a surrogate pair".into(),
-                    );
+                    self.report(place, Code::JsonLoneSurrogate);
                 }
                 let character = character.unwrap_or(char::REPLACEMENT_CHARACTER);
                 (character.encode_utf8(&mut spelling).as_bytes(), false)
@@ -270,7 +255,7 @@ impl Parser {
             Token::Pending => return taken,
             Token::End if is_name => {
                 if is_column && self.names.is_repeat() {
-                    self.report(InvalidJson, place, "the object has this name twice".into());
+                    self.report(place, Code::JsonRepeatedName);
                 }
                 self.expect = Expect::Colon;
                 return taken;
@@ -279,17 +264,17 @@ impl Parser {
                 self.end_value();
                 return taken;
             }
-            Token::Invalid(problem) => {
-                self.fail(place, problem);
+            Token::Invalid(code) => {
+                self.fail(place, code);
                 return taken;
             }
         };
         if is_column {
             self.names.extend(text);
         }
-        let (what, limit, unit) = match is_name {
-            true => ("a name", self.rules.max_name, "bytes"),
-            false => ("a string", self.rules.max_string, "characters"),
+        let limit = match is_name {
+            true => self.rules.max_name,
+            false => self.rules.max_string,
         };
         if limit < u64::MAX && self.size <= limit {
             let units = |&byte: &u8| {
@@ -302,30 +287,27 @@ impl Parser {
                     size += units(byte);
                     size <= limit && is_raw
                 });
-                self.over_limit(place + fitting.count() as u64, what, limit, unit);
+                let code = match is_name {
+                    true => Code::JsonNameTooLong { limit },
+                    false => Code::JsonStringTooLong { limit },
+                };
+                self.report(place + fitting.count() as u64, code);
             }
         }
         taken
     }
 
-    fn over_limit(&mut self, place: u64, what: &str, limit: u64, unit: &str) {
-        if !self.reported[1] {
-            self.report(
-                JsonLimit,
-                place,
-                format!("{what} goes past the limit of {limit} {unit} here").into(),
-            );
-        }
-    }
-
-    fn fail(&mut self, place: u64, problem: &'static str) {
-        self.report(InvalidJson, place, problem.into());
+    fn fail(&mut self, place: u64, code: Code) {
+        self.report(place, code);
         self.expect = Expect::Nothing;
     }
 
-    fn report(&mut self, kind: FindingKind, place: u64, problem: Cow<'static, str>) {
-        if !std::mem::replace(&mut self.reported[usize::from(kind == JsonLimit)], true) {
-            self.faults.push((kind, place, problem));
+    fn report(&mut self, place: u64, code: Code) {
+        if !std::mem::replace(
+            &mut self.reported[usize::from(code.kind() == JsonLimit)],
+            true,
+        ) {
+            self.faults.push((code, place));
         }
     }
 }

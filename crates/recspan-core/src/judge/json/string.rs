@@ -1,5 +1,7 @@
 //! The inside of a JSON string, in pieces of any size.
 
+use crate::judge::Code;
+
 /// What a string has next.
 pub(super) enum Token<'a> {
     /// Bytes that stand for themselves.
@@ -9,7 +11,7 @@ pub(super) enum Token<'a> {
     /// Part of an escape.
     Pending,
     End,
-    Invalid(&'static str),
+    Invalid(Code),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -35,7 +37,7 @@ impl StringReader {
             (Escape::None, b'\\') => self.go_on(Escape::Started),
             (Escape::Started, b'u') => self.go_on(Escape::Unicode(0, 0)),
             (Escape::Unicode(digits, value), byte) => match char::from(byte).to_digit(16) {
-                None => Token::Invalid(r"\u needs four hexadecimal digits"),
+                None => Token::Invalid(Code::JsonBadUnicodeEscape),
                 Some(digit) if digits < 3 => {
                     self.go_on(Escape::Unicode(digits + 1, value << 4 | digit as u16))
                 }
@@ -45,12 +47,12 @@ impl StringReader {
             (Escape::Started, byte) => {
                 self.escape = Escape::None;
                 let known = ESCAPES.iter().find(|&&(letter, _)| letter == byte);
-                known.map_or(Token::Invalid("JSON has no such escape"), |known| {
+                known.map_or(Token::Invalid(Code::JsonBadEscape), |known| {
                     Token::Escaped(Some(known.1))
                 })
             }
             (_, b'"') => Token::End,
-            (_, ..b' ') => Token::Invalid("a control character in a string must be escaped"),
+            (_, ..b' ') => Token::Invalid(Code::JsonControlCharacter),
             _ => {
                 let length = plain_length(bytes);
                 return (Token::Text(&bytes[..length]), length);

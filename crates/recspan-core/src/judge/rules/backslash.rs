@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Case, Chunk, Piece, Record, Rule, Rulebook, rule_if};
-use crate::FindingKind::{self, EndMarker, InvalidEncoding, NewlineInField, NulByte};
+use super::{Chunk, Code, Context, Piece, Record, Rule, Rulebook, rule_if};
+use crate::FindingKind::{EndMarker, NewlineInField};
 
 #[derive(Default)]
 struct Backslashes {
@@ -19,7 +19,7 @@ pub(super) fn rule(book: &Rulebook) -> Option<Box<dyn Rule>> {
 }
 
 impl Rule for Backslashes {
-    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, _: &Case) -> usize {
+    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, _: &Context) -> usize {
         let span = chunk.span(&records);
         let is_harmless = |next: u8| next.is_ascii_alphabetic() && next != b'x';
         let mut backslashes =
@@ -29,7 +29,7 @@ impl Rule for Backslashes {
         chunk.record_at(suspect, &records)
     }
 
-    fn feed(&mut self, piece: &Piece, record: &mut Record, case: &Case) {
+    fn feed(&mut self, piece: &Piece, record: &mut Record, context: &Context) {
         if piece.is_first {
             self.read_until = 0;
         }
@@ -41,25 +41,22 @@ impl Rule for Backslashes {
             self.read_until = piece.chunk.offset(at + width);
             // The values in a header are never decoded.
             let matters = |kind| {
-                case.book.looks_for(kind)
+                context.book.looks_for(kind)
                     && (!record.is_header || kind == EndMarker || kind == NewlineInField)
             };
-            if let Some((kind, problem)) = fault.filter(|&(kind, _)| matters(kind)) {
-                record.blame(kind, piece.spot(at), problem);
+            if let Some(code) = fault.filter(|code| matters(code.kind())) {
+                record.blame(code, piece.spot(at));
             }
         }
     }
 }
 
 /// The width of the escape that `bytes` starts with, and what is wrong with it.
-fn escape(bytes: &[u8]) -> (usize, Option<(FindingKind, &'static str)>) {
+fn escape(bytes: &[u8]) -> (usize, Option<Code>) {
     let Some((lead, mut width)) = spelled_byte(bytes) else {
         let fault = match bytes.get(1) {
-            Some(b'.') => Some((EndMarker, r"\. marks the end of the data")),
-            Some(b'\r' | b'\n') | None => Some((
-                NewlineInField,
-                "a backslash at the end of a line joins the next line to it",
-            )),
+            Some(b'.') => Some(Code::EndMarkerEscape),
+            Some(b'\r' | b'\n') | None => Some(Code::EscapedLineEnd),
             _ => None,
         };
         return (2, fault);
@@ -73,12 +70,9 @@ fn escape(bytes: &[u8]) -> (usize, Option<(FindingKind, &'static str)>) {
         width += more;
     }
     let fault = match str::from_utf8(&character) {
-        Ok("\0") => Some((NulByte, "this backslash and its digits spell a NUL byte")),
+        Ok("\0") => Some(Code::EscapeSpellsNul),
         Ok(_) => None,
-        Err(_) => Some((
-            InvalidEncoding,
-            "this backslash and its digits spell a byte that is not valid UTF-8",
-        )),
+        Err(_) => Some(Code::EscapeSpellsInvalidByte),
     };
     (width, fault)
 }

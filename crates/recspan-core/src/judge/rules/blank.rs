@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Case, Chunk, Record, Rule, Rulebook, rule_if};
+use super::{Chunk, Code, Context, Record, Rule, Rulebook, rule_if};
 use crate::FindingKind::BlankRecord;
-use crate::judge::Figures;
 
 struct NotBlank;
 
@@ -16,23 +15,23 @@ pub(super) fn rule(book: &Rulebook) -> Option<Box<dyn Rule>> {
 }
 
 impl Rule for NotBlank {
-    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, case: &Case) -> usize {
-        if !minds_blank_rows(case) || case.counts_fields_above_one() {
+    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, context: &Context) -> usize {
+        if !minds_blank_rows(context) || context.counts_fields_above_one() {
             return records.end;
         }
         chunk.first_record(records, |value| value.is_empty())
     }
 
-    fn close(&mut self, record: &mut Record, case: &Case) {
-        let problem = match record.length() {
-            0 if record.is_header => "this blank line would be taken for the header",
-            0 if minds_blank_rows(case) => "this line is blank",
+    fn close(&mut self, record: &mut Record, context: &Context) {
+        let code = match record.length() {
+            0 if record.is_header => Code::BlankBeforeHeader,
+            0 if minds_blank_rows(context) => Code::BlankLine,
             _ => return,
         };
-        record.blame_whole(BlankRecord, problem, Figures::None);
+        record.blame_whole(code);
     }
 }
 
-fn minds_blank_rows(case: &Case) -> bool {
-    !case.book.skips_blank_rows && case.head.fields != Some(1)
+fn minds_blank_rows(context: &Context) -> bool {
+    !context.book.skips_blank_rows && context.head.fields != Some(1)
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Case, Chunk, Piece, Record, Rule, Rulebook, rule_if};
+use super::{Chunk, Code, Context, Piece, Record, Rule, Rulebook, rule_if};
 use crate::FindingKind::InvalidEncoding;
 use crate::kernel::Class;
 use crate::{Encoding, Kernel};
@@ -50,27 +50,27 @@ pub(super) fn rule(book: &Rulebook) -> Option<Box<dyn Rule>> {
 }
 
 impl Rule for Characters {
-    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, case: &Case) -> usize {
-        let framing = &case.book.framing;
+    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, context: &Context) -> usize {
+        let framing = &context.book.framing;
         if !(framing.has_terminators() && framing.delimiter().is_none_or(<[u8]>::is_ascii)) {
             // A record can end inside a character, so each has to be valid by itself.
             return chunk.first_record(records, |value| {
-                first_invalid(&chunk.bytes[value], case.book).is_some()
+                first_invalid(&chunk.bytes[value], context.book).is_some()
             });
         }
         let span = chunk.span(&records);
         let bytes = &chunk.bytes[span.clone()];
         // After one fault more are likely, and each would cost another look at the whole chunk.
-        let is_first_look = records.start == 1 && case.book.encoding == Encoding::Utf8;
+        let is_first_look = records.start == 1 && context.book.encoding == Encoding::Utf8;
         if is_first_look && self.is_sparse_utf8(bytes, chunk.kernel) {
             return records.end;
         }
-        let invalid = first_invalid(bytes, case.book);
+        let invalid = first_invalid(bytes, context.book);
         chunk.record_at(invalid.map(|at| span.start + at), &records)
     }
 
-    fn feed(&mut self, piece: &Piece, record: &mut Record, case: &Case) {
-        let (chunk, book) = (piece.chunk, case.book);
+    fn feed(&mut self, piece: &Piece, record: &mut Record, context: &Context) {
+        let (chunk, book) = (piece.chunk, context.book);
         let mut unfinished = self.unfinished.take().filter(|_| !piece.is_first);
         let mut from = piece.range.start;
         if let Some((character, _)) =
@@ -92,16 +92,12 @@ impl Rule for Characters {
                     unfinished = Some((chunk.offset(at)..chunk.offset(at + whole.len()), byte))
                 }
                 None if byte == book.dialect().separator() => {}
-                None => record.blame(InvalidEncoding, piece.spot(at), problem(byte, book)),
+                None => record.blame(invalid(byte, book), piece.spot(at)),
             }
         }
         match unfinished {
             Some((character, byte)) if piece.terminator.is_some() => {
-                record.blame(
-                    InvalidEncoding,
-                    piece.spot_at(character.start),
-                    problem(byte, book),
-                );
+                record.blame(invalid(byte, book), piece.spot_at(character.start));
             }
             unfinished => self.unfinished = unfinished,
         }
@@ -120,8 +116,9 @@ fn first_invalid(bytes: &[u8], book: &Rulebook) -> Option<usize> {
     }
 }
 
-fn problem(byte: u8, book: &Rulebook) -> String {
-    format!("the byte \\x{byte:02x} is not valid {} here", book.encoding)
+fn invalid(byte: u8, book: &Rulebook) -> Code {
+    let encoding = book.encoding;
+    Code::InvalidByte { byte, encoding }
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::{Case, Chunk, Piece, Record, Rule, Rulebook, rule_if};
+use super::{Chunk, Code, Context, Piece, Record, Rule, Rulebook, rule_if};
 use crate::FindingKind::EndMarker;
 use crate::judge::bits;
 
@@ -19,25 +19,23 @@ pub(super) fn rule(book: &Rulebook) -> Option<Box<dyn Rule>> {
 }
 
 impl Rule for MarkerLine {
-    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, case: &Case) -> usize {
+    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, context: &Context) -> usize {
         let in_quotes = chunk.record_at(marker_in_quotes(chunk, chunk.span(&records)), &records);
-        if case.counts_fields_above_one() {
+        if context.counts_fields_above_one() {
             return in_quotes;
         }
         in_quotes.min(chunk.first_record(records, |value| chunk.bytes[value] == *MARKER))
     }
 
-    fn feed(&mut self, piece: &Piece, record: &mut Record, _: &Case) {
+    fn feed(&mut self, piece: &Piece, record: &mut Record, _: &Context) {
         if let Some(at) = marker_in_quotes(piece.chunk, piece.range.clone()) {
-            let problem = r"the next line is just \., which psql takes for the end of the data even inside quotes";
-            record.blame(EndMarker, piece.spot(at), problem);
+            record.blame(Code::EndMarkerInQuotes, piece.spot(at));
         }
     }
 
-    fn close(&mut self, record: &mut Record, _: &Case) {
+    fn close(&mut self, record: &mut Record, _: &Context) {
         if record.opening == MARKER {
-            let problem = r"a line that is just \. marks the end of the data, and the rows after it are dropped";
-            record.blame(EndMarker, record.start.clone(), problem);
+            record.blame(Code::EndMarkerLine, record.start.clone());
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Case, Chunk, Piece, Record, Rule, Rulebook};
+use super::{Chunk, Code, Context, Piece, Record, Rule, Rulebook};
 use crate::FindingKind::StrayQuote;
-use crate::judge::{Doubt, QuoteStyle, bits};
+use crate::judge::{Caveat, QuoteStyle, bits};
 
 struct Escapes {
     escape: u8,
@@ -22,25 +22,35 @@ pub(super) fn rule(book: &Rulebook) -> Option<Box<dyn Rule>> {
 }
 
 impl Rule for Escapes {
-    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, case: &Case) -> usize {
-        let fault = first_fault(chunk, chunk.span(&records), self.escape, case.book, &mut 0);
+    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, context: &Context) -> usize {
+        let fault = first_fault(
+            chunk,
+            chunk.span(&records),
+            self.escape,
+            context.book,
+            &mut 0,
+        );
         chunk.record_at(fault.map(|(at, _)| at), &records)
     }
 
-    fn feed(&mut self, piece: &Piece, record: &mut Record, case: &Case) {
+    fn feed(&mut self, piece: &Piece, record: &mut Record, context: &Context) {
         if piece.is_first {
             self.read_until = 0;
         }
         let (chunk, range) = (piece.chunk, piece.range.clone());
-        if let Some((at, problem)) =
-            first_fault(chunk, range, self.escape, case.book, &mut self.read_until)
-        {
+        if let Some((at, code)) = first_fault(
+            chunk,
+            range,
+            self.escape,
+            context.book,
+            &mut self.read_until,
+        ) {
             let spot = piece.spot(at);
             // A lost quote that pairs with a later row's opening one leaves that field outside quotes.
             if spot.line > record.start.line {
-                record.doubt = Some(Doubt::Unbalanced);
+                record.caveat = Some(Caveat::MayHoldRows);
             }
-            record.blame(StrayQuote, spot, problem);
+            record.blame(code, spot);
         }
     }
 }
@@ -51,7 +61,7 @@ fn first_fault(
     escape: u8,
     book: &Rulebook,
     read_until: &mut u64,
-) -> Option<(usize, &'static str)> {
+) -> Option<(usize, Code)> {
     let (bitmaps, dialect) = (chunk.framer.quotes()?, book.dialect());
     let is_set = |bitmap: &[u64], at: usize| bits::first(bitmap, at..at + 1).is_some();
     let found = memchr::memchr2_iter(escape, dialect.quote(), &chunk.bytes[range.clone()]);
@@ -63,17 +73,13 @@ fn first_fault(
         let (is_quoted, precedes_quote) = (is_set(&bitmaps.data, at), next == dialect.quote());
         if chunk.bytes[at] != escape {
             let is_doubled = precedes_quote && !is_quoted && is_set(&bitmaps.quotes, at);
-            return is_doubled.then_some((at, DOUBLED));
+            return is_doubled.then_some((at, Code::QuoteDoubledNotEscaped));
         }
         *read_until = chunk.offset(at + 2);
         let ends_field = next == dialect.separator()
             || (book.framing.delimiter()).map_or(b"\r\n".contains(&next), |end| end == [next]);
         // In the other styles the framer ends the field there too, so the row is read as it loads.
         let is_misread = precedes_quote || ends_field && book.quotes == QuoteStyle::Strict;
-        (is_misread && !is_quoted).then_some((at, OUTSIDE))
+        (is_misread && !is_quoted).then_some((at, Code::EscapeOutsideQuotes))
     })
 }
-
-const DOUBLED: &str = "this quote is doubled, which a loader with an escape does not read as one quote; put the escape before it, or leave out --escape";
-const OUTSIDE: &str =
-    "this escape stands outside quotes, where the loader takes it for data; quote the field";

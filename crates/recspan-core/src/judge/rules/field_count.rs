@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Case, Chunk, Record, Rule, Rulebook, rule_if};
+use super::{Chunk, Code, Context, Record, Rule, Rulebook, rule_if};
 use crate::FindingKind::{EndMarker, FieldCount};
-use crate::judge::Figures;
 
 struct EqualCounts;
 
@@ -16,14 +15,19 @@ pub(super) fn rule(book: &Rulebook) -> Option<Box<dyn Rule>> {
 }
 
 impl Rule for EqualCounts {
-    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, case: &Case) -> usize {
-        let expected = case.head.fields.unwrap_or(1) as usize;
+    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, context: &Context) -> usize {
+        let expected = context.head.fields.unwrap_or(1) as usize;
         // Counting on from the last value's end halves the work. That needs a terminator with no
         // separator in it.
         let mut before = chunk.separators.before(chunk.span(&records).start);
         let holds_separator =
-            |delimiter: &[u8]| delimiter.contains(&case.book.dialect().separator());
-        if case.book.framing.delimiter().is_some_and(holds_separator) {
+            |delimiter: &[u8]| delimiter.contains(&context.book.dialect().separator());
+        if context
+            .book
+            .framing
+            .delimiter()
+            .is_some_and(holds_separator)
+        {
             return records.start;
         }
         chunk.first_record(
@@ -36,18 +40,19 @@ impl Rule for EqualCounts {
         )
     }
 
-    fn close(&mut self, record: &mut Record, case: &Case) {
+    fn close(&mut self, record: &mut Record, context: &Context) {
         // Loaders skip the header unread, and a blank line or an end marker has a rule of its own.
         let is_row = !record.is_header && record.length() > 0 && !record.has(EndMarker);
         let fields = record.fields;
-        if let Some(expected) = case
+        if let Some(expected) = context
             .head
             .fields
             .filter(|&expected| is_row && expected != fields)
         {
-            let plural = if fields == 1 { "" } else { "s" };
-            let problem = format!("the row has {fields} field{plural}, not {expected}");
-            record.blame_whole(FieldCount, problem, Figures::Fields { fields, expected });
+            record.blame_whole(match fields < expected {
+                true => Code::TooFewFields { fields, expected },
+                false => Code::TooManyFields { fields, expected },
+            });
         }
     }
 }

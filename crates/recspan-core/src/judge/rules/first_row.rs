@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use super::line_ending::name;
-use super::{Case, Chunk, Piece, Record, Rule, Rulebook, rule_if};
-use crate::FindingKind::{LineEnding, StrayQuote};
+use super::{Chunk, Code, Context, Piece, Record, Rule, Rulebook, rule_if};
+use crate::FindingKind::StrayQuote;
 use crate::Terminator;
-use crate::judge::{Doubt, bits};
+use crate::judge::{Caveat, bits};
 
 #[derive(Default)]
 struct FirstRow {
@@ -21,17 +20,17 @@ pub(super) fn rule(book: &Rulebook) -> Option<Box<dyn Rule>> {
 }
 
 impl Rule for FirstRow {
-    fn pass(&mut self, _: &Chunk, records: Range<usize>, case: &Case) -> usize {
-        if case.seam.is_first {
+    fn pass(&mut self, _: &Chunk, records: Range<usize>, context: &Context) -> usize {
+        if context.seam.is_first {
             records.start
         } else {
             records.end
         }
     }
 
-    fn feed(&mut self, piece: &Piece, record: &mut Record, case: &Case) {
+    fn feed(&mut self, piece: &Piece, record: &mut Record, context: &Context) {
         self.first_break.take_if(|_| piece.is_first);
-        if case.seam.is_first
+        if context.seam.is_first
             && self.first_break.is_none()
             && let Some(at) = bits::first(piece.chunk.hidden_ends(), piece.range.clone())
         {
@@ -44,7 +43,7 @@ impl Rule for FirstRow {
         }
     }
 
-    fn close(&mut self, record: &mut Record, case: &Case) {
+    fn close(&mut self, record: &mut Record, context: &Context) {
         let first_break = self
             .first_break
             .take()
@@ -52,31 +51,30 @@ impl Rule for FirstRow {
         if let Some((found, spot)) = first_break
             .filter(|(found, _)| ![*found, Terminator::None].contains(&record.terminator))
         {
-            let (found, real) = (name(found), name(record.terminator));
-            let problem = format!(
-                "the file's first line break is this {found} in quotes, so rows that end in {real} are lost"
-            );
-            record.blame(LineEnding, spot, problem);
-            record.doubt = (case.seam.records > 0).then_some(Doubt::BecameFirst);
+            let usual = record.terminator;
+            record.blame(Code::FirstBreakInQuotes { found, usual }, spot);
+            record.caveat = (context.seam.records > 0).then_some(Caveat::OnlyAsFirstRow);
         }
         // Behind a BOM the quote is missed, so these bytes in the first name end it or open another.
-        let (quote, separator) = (case.book.dialect().quote(), case.book.dialect().separator());
+        let (quote, separator) = (
+            context.book.dialect().quote(),
+            context.book.dialect().separator(),
+        );
         let quoted = record
             .opening
             .strip_prefix(&[quote])
-            .filter(|_| case.book.dialect().has_quotes());
+            .filter(|_| context.book.dialect().has_quotes());
         let misleads = |name: &[u8]| {
             name.contains(&b'\n')
                 || name.contains(&b'\r')
                 || name.trim_ascii_end().ends_with(&[separator])
         };
         if record.is_header
-            && case.head.has_bom
-            && case.book.looks_for(StrayQuote)
+            && context.head.has_bom
+            && context.book.looks_for(StrayQuote)
             && quoted.is_some_and(|rest| parts_of_field(rest, quote).any(misleads))
         {
-            let problem = "the BOM hides this quote, so the header is misread; remove the BOM";
-            record.blame(StrayQuote, record.start.clone(), problem);
+            record.blame(Code::QuoteBehindBom, record.start.clone());
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Case, Chunk, Piece, Record, Rule, Rulebook, rule_if};
+use super::{Chunk, Code, Context, Piece, Record, Rule, Rulebook, rule_if};
 use crate::FindingKind::{BlankRecord, JoinedJson};
 use crate::judge::json::{Parser, QuickCheck};
-use crate::judge::{Figures, JsonRules, Spot};
+use crate::judge::{JsonRules, Spot};
 
 struct JsonLine {
     quick: QuickCheck,
@@ -28,14 +28,14 @@ pub(super) fn rule(book: &Rulebook) -> Option<Box<dyn Rule>> {
 }
 
 impl Rule for JsonLine {
-    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, case: &Case) -> usize {
-        if case.book.json.is_none() {
+    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, context: &Context) -> usize {
+        if context.book.json.is_none() {
             return self.quick.pass_other_text(chunk, records);
         }
         self.quick.pass(chunk, records)
     }
 
-    fn feed(&mut self, piece: &Piece, record: &mut Record, case: &Case) {
+    fn feed(&mut self, piece: &Piece, record: &mut Record, context: &Context) {
         if piece.is_first {
             self.parser.restart();
         }
@@ -45,23 +45,23 @@ impl Rule for JsonLine {
             record.suspect = Some(piece.spot_at(offset));
         }
         self.end = piece.spot_at(record.value.end);
-        for (kind, offset, problem) in self.parser.faults.drain(..) {
-            if case.book.json.is_some() && case.book.looks_for(kind) {
-                record.blame(kind, piece.spot_at(offset), problem);
+        for (code, offset) in self.parser.faults.drain(..) {
+            if context.book.json.is_some() && context.book.looks_for(code.kind()) {
+                record.blame(code, piece.spot_at(offset));
             }
         }
     }
 
-    fn close(&mut self, record: &mut Record, case: &Case) {
-        let (book, is_whole) = (case.book, self.parser.finish());
+    fn close(&mut self, record: &mut Record, context: &Context) {
+        let (book, is_whole) = (context.book, self.parser.finish());
         let (values, is_json) = (self.parser.values, book.json.is_some());
-        for (kind, _, problem) in self.parser.faults.drain(..) {
-            if is_json && book.looks_for(kind) {
-                record.blame(kind, self.end.clone(), problem);
+        for (code, _) in self.parser.faults.drain(..) {
+            if is_json && book.looks_for(code.kind()) {
+                record.blame(code, self.end.clone());
             }
         }
         if is_json && is_whole && values == 0 && book.looks_for(BlankRecord) {
-            record.blame_whole(BlankRecord, "this line is blank", Figures::None);
+            record.blame_whole(Code::BlankLine);
         }
         // In a file that is not JSON lines, only a line of nothing but objects and arrays counts.
         let is_joined = values > 1 && (is_json || is_whole && !self.parser.has_scalar);
@@ -70,8 +70,7 @@ impl Rule for JsonLine {
             .take()
             .filter(|_| is_joined && book.looks_for(JoinedJson))
         {
-            let problem = format!("the line holds {values} JSON values, and this is the second");
-            record.blame(JoinedJson, second, problem);
+            record.blame(Code::JsonValuesJoined { values }, second);
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Case, Chunk, Record, Rule, Rulebook, rule_if};
+use super::{Chunk, Code, Context, Record, Rule, Rulebook, rule_if};
 use crate::FindingKind::TooLong;
-use crate::judge::{Counts, Figures};
+use crate::judge::Counts;
 use crate::{BOM, Terminator};
 
 struct Length;
@@ -14,19 +14,19 @@ pub(super) fn rule(book: &Rulebook) -> Option<Box<dyn Rule>> {
 }
 
 impl Rule for Length {
-    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, case: &Case) -> usize {
-        let (book, limit) = (case.book, case.book.length);
+    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, context: &Context) -> usize {
+        let (book, limit) = (context.book, context.book.length);
         let widest = book.widest_spelling(Terminator::Custom).max(2);
         let added = match limit.counts {
             Counts::Value => 0,
             Counts::ValueAndTerminator => widest,
-            Counts::ValueAndGap if case.seam.is_first => return records.start,
-            Counts::ValueAndGap => widest.max(case.seam.gap),
+            Counts::ValueAndGap if context.seam.is_first => return records.start,
+            Counts::ValueAndGap => widest.max(context.seam.gap),
         };
         let passes = usize::try_from(limit.bytes.saturating_sub(added)).unwrap_or(usize::MAX);
         if limit.counts == Counts::ValueAndGap {
             // A blank record widens the gap, so it has to be seen, if not by this rule then by another.
-            if case.counts_fields_above_one() && 2 * chunk.length <= passes {
+            if context.counts_fields_above_one() && 2 * chunk.length <= passes {
                 return records.end;
             }
             return chunk.first_record(records, |value| value.is_empty() || value.len() > passes);
@@ -50,26 +50,23 @@ impl Rule for Length {
         })
     }
 
-    fn close(&mut self, record: &mut Record, case: &Case) {
-        let (book, length) = (case.book, record.length());
+    fn close(&mut self, record: &mut Record, context: &Context) {
+        let (book, length) = (context.book, record.length());
         let added = match book.length.counts {
             Counts::Value => 0,
             Counts::ValueAndTerminator => book.widest_spelling(record.terminator),
             Counts::ValueAndGap if length == 0 => 0,
             Counts::ValueAndGap => {
                 // Cleaning puts a BOM before a first record that starts like one.
-                let gains_bom =
-                    case.seam.is_first && !case.head.has_bom && record.opening.starts_with(BOM);
-                case.seam.gap + if gains_bom { BOM.len() as u64 } else { 0 }
+                let gains_bom = context.seam.is_first
+                    && !context.head.has_bom
+                    && record.opening.starts_with(BOM);
+                context.seam.gap + if gains_bom { BOM.len() as u64 } else { 0 }
             }
         };
         let counted = length.saturating_add(added);
         if counted > book.length.bytes {
-            record.blame_whole(
-                TooLong,
-                "the record is too long",
-                Figures::Length { length, counted },
-            );
+            record.blame_whole(Code::RecordTooLong { length, counted });
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Case, Chunk, Piece, Record, Rule, Rulebook, rule_if};
+use super::{Chunk, Code, Context, Piece, Record, Rule, Rulebook, rule_if};
 use crate::FindingKind::LineEnding;
 use crate::Terminator;
 use crate::judge::LineEnds;
@@ -14,50 +14,44 @@ pub(super) fn rule(book: &Rulebook) -> Option<Box<dyn Rule>> {
 }
 
 impl Rule for AlikeEnds {
-    fn pass(&mut self, chunk: &Chunk, mut records: Range<usize>, case: &Case) -> usize {
+    fn pass(&mut self, chunk: &Chunk, mut records: Range<usize>, context: &Context) -> usize {
         let end = records.end;
         match chunk.framer.ends().shared() {
-            Some(terminator) if !is_odd(terminator, case) => end,
-            _ => (records.find(|&record| is_odd(chunk.terminator(record), case))).unwrap_or(end),
+            Some(terminator) if !is_odd(terminator, context) => end,
+            _ => (records.find(|&record| is_odd(chunk.terminator(record), context))).unwrap_or(end),
         }
     }
 
-    fn feed(&mut self, piece: &Piece, record: &mut Record, case: &Case) {
-        let (Some(terminator), Some(usual)) = (piece.terminator, case.head.terminator) else {
+    fn feed(&mut self, piece: &Piece, record: &mut Record, context: &Context) {
+        let (Some(terminator), Some(usual)) = (piece.terminator, context.head.terminator) else {
             return;
         };
-        if !is_odd(terminator, case) {
+        if !is_odd(terminator, context) {
             return;
         }
-        let problem = format!(
-            "this line ends in {}, and the file's lines end in {}",
-            name(terminator),
-            name(usual)
-        );
-        record.blame(LineEnding, piece.spot_at(record.value.end), problem);
+        let code = Code::OddTerminator {
+            found: terminator,
+            usual,
+        };
+        record.blame(code, piece.spot_at(record.value.end));
         // If this byte is data, what follows it is the rest of the record and no row of its own.
-        let is_torn = match case.head.fields.filter(|_| case.book.table.is_some()) {
+        let is_torn = match context.head.fields.filter(|_| context.book.table.is_some()) {
             Some(fields) if fields > 1 => {
                 record.length() > 0 && record.fields < fields && terminator != Terminator::CrLf
             }
-            _ => terminator == Terminator::Cr && (record.length() > 0 || case.book.table.is_none()),
+            _ => {
+                terminator == Terminator::Cr
+                    && (record.length() > 0 || context.book.table.is_none())
+            }
         };
-        record.goes_on = is_torn && case.book.rejects.has(LineEnding);
+        record.goes_on = is_torn && context.book.rejects.has(LineEnding);
     }
 }
 
-fn is_odd(terminator: Terminator, case: &Case) -> bool {
-    let differs = |usual| match case.book.line_ends {
+fn is_odd(terminator: Terminator, context: &Context) -> bool {
+    let differs = |usual| match context.book.line_ends {
         LineEnds::AllAlike => terminator != usual,
         LineEnds::NoLoneCr => (terminator == Terminator::Cr) != (usual == Terminator::Cr),
     };
-    terminator != Terminator::None && case.head.terminator.is_some_and(differs)
-}
-
-pub(super) fn name(terminator: Terminator) -> &'static str {
-    match terminator {
-        Terminator::CrLf => "CRLF",
-        Terminator::Cr => "a lone CR",
-        _ => "LF",
-    }
+    terminator != Terminator::None && context.head.terminator.is_some_and(differs)
 }

@@ -19,7 +19,7 @@ use std::ops::Range;
 
 use super::chunk::Chunk;
 use super::record::{Piece, Record};
-use super::{Head, Rulebook, Seam};
+use super::{Code, Head, Rulebook, Seam};
 
 /// Gives its rule if the rulebook has a use for it.
 type MakeRule = fn(&Rulebook) -> Option<Box<dyn Rule>>;
@@ -47,7 +47,7 @@ pub(super) fn for_book(book: &Rulebook) -> Vec<Box<dyn Rule>> {
 }
 
 /// What a rule may know besides the record.
-pub(super) struct Case<'a> {
+pub(super) struct Context<'a> {
     pub book: &'a Rulebook,
     pub head: &'a Head,
     /// Where the record starts.
@@ -62,20 +62,20 @@ pub(super) struct Case<'a> {
 pub(super) trait Rule: Send {
     /// The first of `records`, which lie whole in the chunk, that may have this fault, or their end.
     /// Stopping too early only costs time. The head is complete by then.
-    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, case: &Case) -> usize;
+    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, context: &Context) -> usize;
 
     /// Takes the next bytes of a record's value. They are already counted in `record`.
-    fn feed(&mut self, _piece: &Piece, _record: &mut Record, _case: &Case) {}
+    fn feed(&mut self, _piece: &Piece, _record: &mut Record, _case: &Context) {}
 
     /// Takes the record once it has ended.
-    fn close(&mut self, _record: &mut Record, _case: &Case) {}
+    fn close(&mut self, _record: &mut Record, _case: &Context) {}
 }
 
 fn rule_if(is_wanted: bool, rule: impl Rule + 'static) -> Option<Box<dyn Rule>> {
     is_wanted.then(|| Box::new(rule) as Box<dyn Rule>)
 }
 
-impl Case<'_> {
+impl Context<'_> {
     /// Whether a record of one field is sure to be looked at, since its count is wrong.
     fn counts_fields_above_one(&self) -> bool {
         self.book.looks_for(crate::FindingKind::FieldCount) && self.head.fields > Some(1)

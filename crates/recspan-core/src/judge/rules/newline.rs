@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Case, Chunk, Piece, Record, Rule, Rulebook, rule_if};
+use super::{Chunk, Code, Context, Piece, Record, Rule, Rulebook, rule_if};
 use crate::FindingKind::NewlineInField;
 use crate::judge::bits;
 
@@ -16,17 +16,16 @@ pub(super) fn rule(book: &Rulebook) -> Option<Box<dyn Rule>> {
 }
 
 impl Rule for OneLine {
-    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, _: &Case) -> usize {
+    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, _: &Context) -> usize {
         chunk.record_at(
             bits::first(chunk.hidden_ends(), chunk.span(&records)),
             &records,
         )
     }
 
-    fn feed(&mut self, piece: &Piece, record: &mut Record, _: &Case) {
+    fn feed(&mut self, piece: &Piece, record: &mut Record, _: &Context) {
         if let Some(at) = bits::first(piece.chunk.hidden_ends(), piece.range.clone()) {
-            let problem = "this line break is inside a field, and the row is torn there";
-            record.blame(NewlineInField, piece.spot(at), problem);
+            record.blame(Code::BreakInField, piece.spot(at));
         }
     }
 }

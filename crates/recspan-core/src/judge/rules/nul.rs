@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Case, Chunk, Piece, Record, Rule, Rulebook, rule_if};
+use super::{Chunk, Code, Context, Piece, Record, Rule, Rulebook, rule_if};
 use crate::FindingKind::NulByte;
 
 struct Nul;
@@ -12,19 +12,15 @@ pub(super) fn rule(book: &Rulebook) -> Option<Box<dyn Rule>> {
 }
 
 impl Rule for Nul {
-    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, _: &Case) -> usize {
+    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, _: &Context) -> usize {
         let span = chunk.span(&records);
         let nul = memchr::memchr(0, &chunk.bytes[span.clone()]);
         chunk.record_at(nul.map(|at| span.start + at), &records)
     }
 
-    fn feed(&mut self, piece: &Piece, record: &mut Record, _: &Case) {
+    fn feed(&mut self, piece: &Piece, record: &mut Record, _: &Context) {
         if let Some(at) = memchr::memchr(0, piece.bytes()) {
-            record.blame(
-                NulByte,
-                piece.spot(piece.range.start + at),
-                "this is a NUL byte",
-            );
+            record.blame(Code::Nul, piece.spot(piece.range.start + at));
         }
     }
 }

@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Case, Chunk, Record, Rule, Rulebook, rule_if};
+use super::{Chunk, Code, Context, Record, Rule, Rulebook, rule_if};
 use crate::BOM;
 use crate::FindingKind::RepeatedHeader;
-use crate::judge::Figures;
 
 struct OneHeader;
 
@@ -17,8 +16,8 @@ pub(super) fn rule(book: &Rulebook) -> Option<Box<dyn Rule>> {
 }
 
 impl Rule for OneHeader {
-    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, case: &Case) -> usize {
-        let (Some(&first), bytes) = (case.head.header.first(), &chunk.bytes[..]) else {
+    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, context: &Context) -> usize {
+        let (Some(&first), bytes) = (context.head.header.first(), &chunk.bytes[..]) else {
             return records.end;
         };
         // A branch on the first byte is predicted better than one on the length.
@@ -27,15 +26,14 @@ impl Rule for OneHeader {
             #[inline(always)]
             move |value| {
                 (bytes[value.start] == first || bytes[value.start] == BOM[0])
-                    && case.head.is_header(&bytes[value])
+                    && context.head.is_header(&bytes[value])
             },
         )
     }
 
-    fn close(&mut self, record: &mut Record, case: &Case) {
-        if case.head.is_header(&record.opening) {
-            let problem = "this row is the header again, as joining files leaves it";
-            record.blame_whole(RepeatedHeader, problem, Figures::None);
+    fn close(&mut self, record: &mut Record, context: &Context) {
+        if context.head.is_header(&record.opening) {
+            record.blame_whole(Code::HeaderAgain);
         }
     }
 }

@@ -3,7 +3,7 @@
 //! A record's length is limited in every format; that is in the table of [`Engine`](super::Engine)s.
 
 use recspan_core::FindingKind::{self, *};
-use recspan_core::judge::{Fault, Figures, JsonRules, LineEnds, QuoteStyle, Rulebook};
+use recspan_core::judge::{Code, Fault, JsonRules, LineEnds, QuoteStyle, Rulebook};
 
 /// What the user has said a file is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -275,12 +275,12 @@ impl Loader {
     /// The loader's setting that lets a record with this fault load.
     pub fn cure(&self, fault: &Fault) -> Option<&'static str> {
         let (too_few, too_many) = self.field_count_cures;
-        let of_count = match fault.figures {
-            Figures::Fields { fields, expected } if fields < expected => too_few,
-            Figures::Fields { .. } => too_many,
+        let of_count = match fault.code {
+            Code::TooFewFields { .. } => too_few,
+            Code::TooManyFields { .. } => too_many,
             _ => "",
         };
-        let rule = self.rules.iter().find(|rule| rule.0 == fault.kind)?;
+        let rule = self.rules.iter().find(|rule| rule.0 == fault.kind())?;
         [of_count, rule.1].into_iter().find(|cure| !cure.is_empty())
     }
 }

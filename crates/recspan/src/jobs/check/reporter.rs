@@ -2,7 +2,7 @@
 
 use recspan_codec::Codec;
 use recspan_core::FindingKind::{self, *};
-use recspan_core::judge::{Doubt, Fault, Figures, Head, Tally, Verdict};
+use recspan_core::judge::{Caveat, Code, Fault, Head, Tally, Verdict};
 use recspan_core::{Flaw, Totals};
 
 use super::{Policy, partial_record_problem};
@@ -72,36 +72,37 @@ impl Reporter {
             return Ok(());
         }
         let length = verdict.value.end - verdict.value.start;
-        let has = |kind| verdict.faults.iter().any(|fault| fault.kind == kind);
-        let setting_helps = !(has(JsonLimit) || has(UnclosedQuote) || verdict.doubt.is_some());
+        let has = |kind| verdict.has(kind);
+        let setting_helps = !(has(JsonLimit) || has(UnclosedQuote) || verdict.caveat.is_some());
         for fault in &verdict.faults {
             let mut finding = Finding {
                 number: Some(verdict.number),
                 line: Some(fault.spot.line),
                 preview: fault.spot.preview.as_ref().map(preview_of),
-                ..Finding::new(fault.kind, &self.path, fault.spot.offset, String::new())
+                column: fault.column,
+                name: (fault.column)
+                    .and_then(|column| head.names.get(column as usize - 1))
+                    .map(|name| literal(name)),
+                ..Finding::new(fault.kind(), &self.path, fault.spot.offset, String::new())
             };
-            finding.message = match fault.figures {
-                Figures::Length { length, .. } if fault.kind == PartialRecord => {
+            finding.message = match fault.code {
+                Code::EndsInsideRecord { length } => {
                     (finding.length, self.partial_bytes) = (Some(length), length);
                     partial_record_problem(length, &policy.book.framing)
                 }
-                Figures::Length { length, counted } => {
+                Code::RecordTooLong { length, counted } => {
                     finding.length = Some(length);
                     self.greatest = self.greatest.max(Some(counted));
                     self.only_length_fails &= setting_helps;
                     policy.limit.explain_if(setting_helps, length, counted)
                 }
-                Figures::Fields { fields, expected } => {
+                Code::TooFewFields { fields, expected }
+                | Code::TooManyFields { fields, expected } => {
                     (finding.fields, finding.expected) = (Some(fields), Some(expected));
                     message(policy, fault, &verdict)
                 }
-                Figures::Field { column, length } => {
-                    (finding.column, finding.length) = (Some(column), Some(length));
-                    finding.name = head
-                        .names
-                        .get(column as usize - 1)
-                        .map(|name| literal(name));
+                Code::ValueTooLong { length, .. } => {
+                    finding.length = Some(length);
                     message(policy, fault, &verdict)
                 }
                 _ => message(policy, fault, &verdict),
@@ -202,58 +203,34 @@ pub(crate) fn noted_faults<'a>(
 ) -> impl Iterator<Item = Row> + 'a {
     let is_explained = opinion.cause.is_some();
     let noted = tally.noted.values().filter(move |_| !is_explained);
-    noted.map(
-        move |(
-            count,
-            Fault {
-                kind,
-                spot,
-                problem,
-                ..
-            },
-        )| {
-            let advice = match kind {
-                UnclosedQuote => "",
-                _ => "; some loaders mind that, so name yours with --engine",
-            };
-            let (records, line) = (counted(*count, "record"), spot.line);
-            let message =
-                format!("{records} with this fault, the first on line {line}: {problem}{advice}");
-            Note::row(kind.name(), path, spot.offset, message)
-        },
-    )
+    noted.map(move |(count, Fault { code, spot, .. })| {
+        let advice = match code.kind() {
+            UnclosedQuote => "",
+            _ => "; some loaders mind that, so name yours with --engine",
+        };
+        let (records, line) = (counted(*count, "record"), spot.line);
+        let message =
+            format!("{records} with this fault, the first on line {line}: {code}{advice}");
+        Note::row(code.kind().name(), path, spot.offset, message)
+    })
 }
 
 /// What is wrong, and what to do about it.
 fn message(policy: &Policy, fault: &Fault, verdict: &Verdict) -> String {
-    let Fault { kind, problem, .. } = fault;
-    let mut message = problem.to_string();
-    if let Figures::OpenedBefore(distance) = fault.figures {
+    let mut message = fault.code.to_string();
+    if let Code::TextAfterQuote {
+        opened_before: Some(distance),
+    } = fault.code
+    {
         message += &format!(
             " (it was opened at offset {})",
             fault.spot.offset - distance
         );
     }
-    let advice = match (kind, &fault.figures) {
-        (UnclosedQuote, _) => "close it, or double it if it is data",
-        (StrayQuote, Figures::OpenedBefore(_)) => {
-            "either the field was never closed, or this quote should be doubled, or the file needs --escape"
-        }
-        (StrayQuote, _) if problem.contains("escape") => "",
-        (StrayQuote, _) if !verdict.is_header || policy.loader.is_none() => {
-            "quote the field and double the quote, or check --separator"
-        }
-        (InvalidEncoding, _) if !problem.contains("backslash") => {
-            "if the file has another encoding, pass --encoding"
-        }
-        (JoinedJson, _) => "`clean --separate-json` gives each a line",
-        (JsonLimit, _) => "no setting raises that limit",
-        _ => "",
-    };
-    if !advice.is_empty() {
+    if let Some(advice) = fault.code.advice() {
         message += &format!("; {advice}");
     }
-    let is_the_users_limit = *kind == FieldTooLong
+    let is_the_users_limit = fault.kind() == FieldTooLong
         && policy
             .book
             .table
@@ -267,15 +244,15 @@ fn message(policy: &Policy, fault: &Fault, verdict: &Verdict) -> String {
     {
         message += &format!("; the loader's setting for this is {cure}");
     }
-    match verdict.doubt {
-        Some(Doubt::Freed(lines)) => {
+    match verdict.caveat {
+        Some(Caveat::LinesReadAnew(lines)) => {
             message
                 + &format!(
                     "; the check goes on at the next line, and reads {} anew",
                     counted(lines, "line")
                 )
         }
-        Some(Doubt::Unbalanced) if verdict.lines.1 > verdict.lines.0 && policy.book.recovers => {
+        Some(Caveat::MayHoldRows) if verdict.lines.1 > verdict.lines.0 && policy.book.recovers => {
             message
                 + &format!(
                     "; lines {} to {} count as one record",

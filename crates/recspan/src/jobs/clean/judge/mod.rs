@@ -4,7 +4,7 @@ mod rescue;
 
 use std::ops::Range;
 
-use recspan_core::judge::{Doubt, Judge, Kinds, Progress, Verdict};
+use recspan_core::judge::{Caveat, Judge, Kinds, Progress, Verdict};
 use recspan_core::{FindingKind, Framer, Kernel};
 
 use super::edit::{CUT_SHORT, Edit, HandOver, Rules, Verdicts};
@@ -82,7 +82,7 @@ pub(super) fn judge(
         let progress = judge.step(&mut Reading::new(editor.backlog), u64::MAX)?;
         for verdict in std::mem::take(&mut judge.verdicts) {
             let is_misquoted = [FindingKind::StrayQuote, FindingKind::UnclosedQuote]
-                .contains(&verdict.faults[0].kind);
+                .contains(&verdict.faults[0].kind());
             if let Some(cause) = cause.filter(|cause| is_misquoted && cause.explains_quotes()) {
                 return Err(refusal(cause));
             }
@@ -143,18 +143,18 @@ impl Editor<'_> {
             let message = format!(
                 "the header is at fault ({}), and without it the first row would be taken for one; mend it, \
                  or pass --skip-lines if it is a title, or --no-header if the file has none",
-                fault.problem
+                fault.code
             );
             return Err(Error::invalid(message).at(0));
         }
         if self.rules.options.separate_json && self.rescue(verdict, head)? {
             return Ok(());
         }
-        let is_runaway = fault.kind == FindingKind::UnclosedQuote;
+        let is_runaway = fault.kind() == FindingKind::UnclosedQuote;
         let reason = if is_runaway {
             "runaway_quote"
         } else {
-            fault.kind.name()
+            fault.kind().name()
         };
         let span = last - first;
         self.counts.quarantined += verdict.records.saturating_sub(1);
@@ -165,27 +165,27 @@ impl Editor<'_> {
             reason,
         )?;
         let (offset, went) = (fault.spot.offset, counted(span + 1, "line"));
-        let message = match verdict.doubt {
-            Some(Doubt::Freed(1)) => format!(
+        let message = match verdict.caveat {
+            Some(Caveat::LinesReadAnew(1)) => format!(
                 "the quote on line {last} was not closed, so {went} went; the next line was taken for a row, \
                  which is a guess: see that it is not the text of that field"
             ),
-            Some(Doubt::Freed(lines)) => format!(
+            Some(Caveat::LinesReadAnew(lines)) => format!(
                 "the quote on line {last} was not closed, so {went} went; the {} inside that quote (lines {} to {}) \
                  were taken for rows, which is a guess: see that they are not the text of its field",
                 counted(lines, "line"),
                 last + 1,
                 last + lines
             ),
-            Some(Doubt::Unbalanced) => format!(
+            Some(Caveat::MayHoldRows) => format!(
                 "the quotes from line {first} on do not pair up, so {went} went as one record; rows may be among those, \
                  and what follows line {last} may be the rest of its field"
             ),
-            Some(Doubt::Fragment) => format!(
+            Some(Caveat::MayBeEndOfField) => format!(
                 "line {first} has a misplaced quote and too few fields, so it may be the end of a field that \
                  began earlier: see that the record before it has not swallowed rows"
             ),
-            Some(Doubt::BecameFirst) => {
+            Some(Caveat::OnlyAsFirstRow) => {
                 let message = format!(
                     "the row on line {first} went because it would have become the first, where the engine \
                      misreads its line break; it loads after any other row"

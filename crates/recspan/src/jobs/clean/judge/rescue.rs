@@ -20,7 +20,7 @@ const STEP_BYTES: u64 = 64 << 10;
 impl Editor<'_> {
     /// Makes a record of each JSON object or array in the record, if it starts with two.
     pub(super) fn rescue(&mut self, record: &Verdict, head: &Head) -> Result<bool> {
-        let has = |kind| record.faults.iter().any(|fault| fault.kind == kind);
+        let has = |kind| record.faults.iter().any(|fault| fault.kind() == kind);
         if !(has(TooLong) || has(JoinedJson)) || has(LineEnding) {
             return Ok(false);
         }
@@ -32,7 +32,7 @@ impl Editor<'_> {
         };
         // If the record has no other fault, none of its values has.
         let only_length_matters =
-            (record.faults.iter()).all(|fault| [TooLong, JoinedJson].contains(&fault.kind));
+            (record.faults.iter()).all(|fault| [TooLong, JoinedJson].contains(&fault.kind()));
         let (number, line) = (record.number, (record.lines.0, record.lines.0));
         let (mut parser, mut values) = (JsonParser::new(JsonRules::RFC_8259), Vec::new());
         let (mut read, mut done) = (record.value.start, record.value.start);
@@ -118,7 +118,10 @@ fn first_fault(
         Stretch { backlog, range },
     );
     while judge.verdicts.is_empty() && judge.step(&mut value, u64::MAX)? != Progress::Ended {}
-    Ok(judge.verdicts.first().map(|verdict| verdict.faults[0].kind))
+    Ok(judge
+        .verdicts
+        .first()
+        .map(|verdict| verdict.faults[0].kind()))
 }
 
 /// Part of the content, as if it were a file.
