@@ -4,12 +4,13 @@ import os
 import shutil
 import sys
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import jar as jar_tools
-from harness import ROOT, Cli, Oracle, Services, missing
+from harness import ROOT, Cli, Oracle, Services, TrinoOracle, missing
 
 
 @pytest.fixture(scope="session")
@@ -60,6 +61,18 @@ def s3_env(services):
 def postgres_env(services):
     """The environment for a client of the real PostgreSQL, with RECSPAN_TEST_PSQL."""
     return services.up("postgres")
+
+
+@pytest.fixture(scope="session")
+def postgres18_env(services):
+    """The same for PostgreSQL 18."""
+    return services.up("postgres18")
+
+
+@pytest.fixture(scope="session")
+def mysql_env(services):
+    """The environment for a client of the real MySQL, with RECSPAN_TEST_MYSQL."""
+    return services.up("mysql")
 
 
 @pytest.fixture(scope="session")
@@ -114,28 +127,37 @@ def spark(spark_env, tmp_path_factory):
     session.stop()
 
 
+@pytest.fixture(scope="session")
+def trino_oracle():
+    with TrinoOracle() as running:
+        yield running
+
+
 @pytest.fixture(scope="module")
 def loader(request):
-    """The engine of that name, from loaders.py, for a test that is parametrised indirectly."""
-    from loaders import DuckDb, Postgres, Spark
+    """The engine of that name, for a test that is parametrised indirectly."""
+    import loaders
 
-    if request.param == "spark":
-        yield Spark(request.getfixturevalue("spark"))
-        return
-    is_postgres = request.param == "postgres"
-    engine = Postgres(request.getfixturevalue("postgres_env")) if is_postgres else DuckDb()
-    with engine.connection:
+    kind, needs = {
+        "postgres": (loaders.Postgres, ["postgres_env"]),
+        "postgres18": (loaders.Postgres, ["postgres18_env"]),
+        "mysql": (loaders.MySql, ["mysql_env"]),
+        "duckdb": (loaders.DuckDb, []),
+        "spark": (loaders.Spark, ["spark"]),
+        "trino": (loaders.Trino, ["trino_oracle"]),
+    }[request.param]
+    with closing(kind(*map(request.getfixturevalue, needs))) as engine:
         yield engine
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """One process has the servers, so a suite that needs them anywhere is marked as a whole.
-    Of the loaders only PostgreSQL goes there, since that process has a Spark of its own."""
+    Of the loaders only the database servers go there, since that process has a Spark of its own."""
     suites = {item.path for item in items if {"services", "kerberos"} & set(item.fixturenames)}
     for item in items:
         loader = item.callspec.params.get("loader") if hasattr(item, "callspec") else None
-        if item.path in suites or loader == "postgres":
+        if item.path in suites or loader in ("postgres", "postgres18", "mysql"):
             item.add_marker("servers")
 
 

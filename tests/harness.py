@@ -159,6 +159,21 @@ class Oracle:
             print(json.dumps(case, default=str), file=self.process.stdin, flush=True)
 
 
+class TrinoOracle(Oracle):
+    """Trino's own readers; tests/trino/TrinoOracle.java describes a case."""
+
+    def __init__(self):
+        java = Path(script("setup", "jdk25").strip()) / "java"
+        options = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx2g"]
+        options += ["--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"]
+        self.process = subprocess.Popen(
+            [java, *options, "-cp", script("setup", "trino").strip(), "TrinoOracle"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+
+
 class Services:
     """Starts the servers on first use, and stops them unless they were running before."""
 
@@ -178,7 +193,7 @@ class Services:
         return script("services", *self.flags, *args, env=env)
 
     def up(self, server):
-        """Starts "hdfs", "s3" or "postgres", and returns the whole environment for its client."""
+        """Starts a server, such as "s3" or "mysql", and returns the whole environment for its client."""
         env = dict(os.environ)
         for verb, *words in map(shlex.split, self.run("up", server).splitlines()):
             if verb == "export":

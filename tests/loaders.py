@@ -1,5 +1,6 @@
 """The real engines, called as docs/engines.md says, loading files into text columns."""
 
+import subprocess
 from ast import literal_eval
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import duckdb
 import psycopg
+import pymysql
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,27 @@ class Load:
     fault: str | None = None
 
 
+def run_client(command, env, script=None, cwd=None):
+    """A database's own program. Returns what it prints, and raises ClientError if it fails."""
+    done = subprocess.run(
+        command, input=script, env=env, cwd=cwd, capture_output=True, text=True, check=False
+    )
+    if done.returncode:
+        raise ClientError(done.stderr)
+    return done.stdout
+
+
+class ClientError(Exception):
+    pass
+
+
 class Loader:
+    connection = None
+
+    def close(self):
+        if self.connection:
+            self.connection.close()
+
     def load(self, path, table):
         return self.load_all({path: table})[path]
 
@@ -88,6 +110,19 @@ class Postgres(Loader):
     def engine(self, table):
         return "postgres"
 
+    def query(self, sql):
+        cursor = self.connection.execute(sql)
+        return cursor.fetchall() if cursor.description else []
+
+    def client(self, script, cwd=None):
+        """Runs a script in psql, as if it were pasted there."""
+        command = [self.env["RECSPAN_TEST_PSQL"], "--no-psqlrc", "--set=ON_ERROR_STOP=1"]
+        return run_client(command, self.env | {"PGCLIENTENCODING": "UTF8"}, script, cwd)
+
+    def dump_schema(self):
+        program = Path(self.env["RECSPAN_TEST_PSQL"]).with_name("pg_dump")
+        return run_client([program, "--schema-only"], self.env)
+
     def _load(self, path, table):
         name, names = self._table(table.names)
         encoding = table.encoding.replace("windows-", "win")
@@ -118,12 +153,52 @@ class Postgres(Loader):
         return name, names
 
 
+class MySql(Loader):
+    """In the server's default mode, which is strict."""
+
+    def __init__(self, env):
+        self.connection = pymysql.connect(
+            unix_socket=env["MYSQL_UNIX_PORT"], user="root", database="recspan", autocommit=True
+        )
+        self.env, self.tables = env, set()
+
+    def engine(self, table):
+        return "mysql"
+
+    def query(self, sql):
+        with self.connection.cursor() as cursor:
+            cursor.execute(sql)
+            return list(cursor.fetchall())
+
+    def client(self, script, cwd=None):
+        """Runs a script in mysql, as if it were pasted there."""
+        return run_client(self._command("mysql"), self.env, script, cwd)
+
+    def dump_schema(self):
+        return run_client([*self._command("mysqldump"), "--no-data"], self.env)
+
+    def _command(self, name):
+        program = Path(self.env["RECSPAN_TEST_MYSQL"]).with_name(name)
+        return [program, "--no-defaults", "-uroot", "--default-character-set=utf8mb4", "recspan"]
+
+
+class Trino(Loader):
+    def __init__(self, oracle):
+        self.oracle = oracle
+
+    def engine(self, table):
+        return "trino"
+
+
 class DuckDb(Loader):
     def __init__(self):
         self.connection = duckdb.connect(config={"autoinstall_known_extensions": False})
 
     def engine(self, table):
         return "duckdb-json" if table.form == "json" else "duckdb-csv"
+
+    def query(self, sql):
+        return self.connection.execute(sql).fetchall()
 
     def _load(self, path, table):
         if table.form == "json":
