@@ -54,6 +54,6 @@ pub fn check(input: &[u8]) {
         _ = summary.merge(&next);
     }
     _ = (summary.checkpoint(), summary.exit_state());
-    _ = (summary.take_flaws(), summary.take_torn());
+    _ = (summary.take_overlong(), summary.take_torn());
     _ = summary.into_totals();
 }

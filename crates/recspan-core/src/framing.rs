@@ -2,36 +2,27 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Invalid;
+use crate::{Dialect, Invalid, QuoteStyle};
 
 /// The UTF-8 byte order mark. One at the start of a file is not part of the first record.
 pub const BOM: &[u8] = b"\xEF\xBB\xBF";
 
 const MAX_DELIMITER_BYTES: usize = 64;
-/// Stands for the quote of a dialect that has none. No real quote can be an LF.
-const NO_QUOTE: u8 = b'\n';
 
 /// How bytes are cut into records.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Framing {
-    pub(crate) rule: Rule,
+    pub(crate) boundary: Boundary,
     pub(crate) dialect: Option<Dialect>,
 }
 
+/// What ends a record.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Rule {
+pub(crate) enum Boundary {
     #[default]
     Lines,
     Delimiter(Vec<u8>),
     Fixed(u64),
-}
-
-/// The characters that shape CSV fields.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Dialect {
-    pub(crate) separator: u8,
-    pub(crate) quote: u8,
-    pub(crate) escape: Option<u8>,
 }
 
 /// What ended a record.
@@ -51,80 +42,6 @@ pub enum Terminator {
     Custom,
 }
 
-impl Dialect {
-    /// An `escape` makes the next byte data, inside quotes or not.
-    pub fn new(separator: u8, quote: u8, escape: Option<u8>) -> Result<Self, Invalid> {
-        // Escaping with the quote itself is the doubling that is always honoured.
-        let unquoted = Self::unquoted(separator, escape.filter(|&escape| escape != quote))?;
-        check_special(quote)?;
-        if separator == quote {
-            return Err(Invalid::new(
-                "the separator must differ from the quote and the escape",
-            ));
-        }
-        Ok(Self { quote, ..unquoted })
-    }
-
-    /// Fields that are cut at `separator`, in which a quote is data: TSV, or Hive's text.
-    pub fn unquoted(separator: u8, escape: Option<u8>) -> Result<Self, Invalid> {
-        escape.map_or(Ok(()), check_special)?;
-        if b"\r\n".contains(&separator) || BOM.contains(&separator) {
-            return Err(Invalid::new(
-                "the separator must be one byte other than CR, LF and the bytes of a BOM",
-            ));
-        }
-        if Some(separator) == escape {
-            return Err(Invalid::new(
-                "the separator must differ from the quote and the escape",
-            ));
-        }
-        Ok(Self {
-            separator,
-            quote: NO_QUOTE,
-            escape,
-        })
-    }
-
-    /// The byte between fields.
-    pub fn separator(self) -> u8 {
-        self.separator
-    }
-
-    /// The byte around fields. It means nothing unless [`Self::has_quotes`].
-    pub fn quote(self) -> u8 {
-        self.quote
-    }
-
-    /// False for a dialect from [`Self::unquoted`].
-    pub fn has_quotes(self) -> bool {
-        self.quote != NO_QUOTE
-    }
-
-    /// The byte that makes the next one data.
-    pub fn escape(self) -> Option<u8> {
-        self.escape
-    }
-}
-
-fn check_special(byte: u8) -> Result<(), Invalid> {
-    if !byte.is_ascii() || b"\r\n".contains(&byte) {
-        return Err(Invalid::new(
-            "the quote and the escape must be ASCII characters other than CR and LF",
-        ));
-    }
-    Ok(())
-}
-
-impl Default for Dialect {
-    fn default() -> Self {
-        Self {
-            separator: b',',
-            quote: b'"',
-            escape: None,
-        }
-    }
-}
-
 impl Framing {
     /// Records end at LF, CR or CRLF, as in Hadoop's `TextInputFormat`.
     pub fn lines() -> Self {
@@ -140,7 +57,7 @@ impl Framing {
             )));
         }
         Ok(Self {
-            rule: Rule::Delimiter(delimiter.to_vec()),
+            boundary: Boundary::Delimiter(delimiter.to_vec()),
             dialect: None,
         })
     }
@@ -151,7 +68,7 @@ impl Framing {
             return Err(Invalid::new("a record length must be at least 1 byte"));
         }
         Ok(Self {
-            rule: Rule::Fixed(length),
+            boundary: Boundary::Fixed(length),
             dialect: None,
         })
     }
@@ -159,17 +76,25 @@ impl Framing {
     /// Makes terminators inside quoted fields data.
     pub fn with_csv(self, dialect: Dialect) -> Result<Self, Invalid> {
         // These limits let terminators be matched without knowing where the quoted fields are.
-        let clash = match &self.rule {
-            Rule::Fixed(_) => "fixed-length records cannot be read as CSV",
-            Rule::Delimiter(bytes) if dialect.has_quotes() && bytes.contains(&dialect.quote) => {
+        let clash = match &self.boundary {
+            Boundary::Fixed(_) => "fixed-length records cannot be read as CSV",
+            Boundary::Delimiter(bytes)
+                if dialect.has_quotes() && bytes.contains(&dialect.quote) =>
+            {
                 "the delimiter must not contain the CSV quote"
             }
-            Rule::Delimiter(bytes)
+            Boundary::Delimiter(bytes)
                 if dialect
                     .escape
                     .is_some_and(|escape| bytes.len() > 1 || bytes[0] == escape) =>
             {
                 "with a CSV escape, the delimiter must be one byte other than the escape"
+            }
+            Boundary::Delimiter(bytes)
+                if dialect.separator.len() > 1
+                    && bytes.iter().any(|byte| dialect.separator.contains(byte)) =>
+            {
+                "a separator of several bytes must share none with the delimiter"
             }
             _ => {
                 return Ok(Self {
@@ -181,26 +106,34 @@ impl Framing {
         Err(Invalid::new(clash))
     }
 
+    /// The same bytes, as a reader with this style takes them.
+    pub fn in_style(&self, style: QuoteStyle) -> Self {
+        Self {
+            boundary: self.boundary.clone(),
+            dialect: self.dialect.map(|dialect| dialect.with_style(style)),
+        }
+    }
+
     /// The same terminators, as a reader that knows nothing of quotes sees them.
     pub fn without_csv(&self) -> Self {
         Self {
-            rule: self.rule.clone(),
+            boundary: self.boundary.clone(),
             dialect: None,
         }
     }
 
     /// The custom terminator, if records end at one.
     pub fn delimiter(&self) -> Option<&[u8]> {
-        match &self.rule {
-            Rule::Delimiter(bytes) => Some(bytes),
+        match &self.boundary {
+            Boundary::Delimiter(bytes) => Some(bytes),
             _ => None,
         }
     }
 
     /// The length of fixed-length records.
     pub fn record_length(&self) -> Option<u64> {
-        match self.rule {
-            Rule::Fixed(length) => Some(length),
+        match self.boundary {
+            Boundary::Fixed(length) => Some(length),
             _ => None,
         }
     }
@@ -213,7 +146,7 @@ impl Framing {
     /// Whether the bytes themselves say where records end. If so, a reader can find the next record
     /// without knowing its own offset, and what follows the last terminator is a record too.
     pub fn has_terminators(&self) -> bool {
-        !matches!(self.rule, Rule::Fixed(_))
+        !matches!(self.boundary, Boundary::Fixed(_))
     }
 
     /// Whether a BOM at the file's start is left out of the first record.
@@ -234,8 +167,7 @@ impl Framing {
 
     /// Whether two matches of the delimiter can share bytes, as in `|||` for `||`.
     pub fn overlaps_itself(&self) -> bool {
-        self.delimiter()
-            .is_some_and(|bytes| (1..bytes.len()).any(|shift| bytes.starts_with(&bytes[shift..])))
+        self.delimiter().is_some_and(overlaps_itself)
     }
 
     /// The bytes that `terminator` stands for.
@@ -253,26 +185,27 @@ impl Framing {
     /// How far before its first byte a record is anchored. The split that holds the anchor owns
     /// the record. The file's first record is anchored at 0.
     pub fn anchor_distance(&self) -> u64 {
-        match &self.rule {
-            Rule::Lines => 1,
-            Rule::Delimiter(bytes) => bytes.len() as u64,
-            Rule::Fixed(_) => 0,
+        match &self.boundary {
+            Boundary::Lines => 1,
+            Boundary::Delimiter(bytes) => bytes.len() as u64,
+            Boundary::Fixed(_) => 0,
         }
     }
 
     /// Repeats the constructors' checks on a framing that was deserialised.
     pub(crate) fn validate(&self) -> Result<Self, Invalid> {
-        let plain = match &self.rule {
-            Rule::Lines => Self::lines(),
-            Rule::Delimiter(bytes) => Self::delimited(bytes)?,
-            Rule::Fixed(length) => Self::fixed(*length)?,
+        let plain = match &self.boundary {
+            Boundary::Lines => Self::lines(),
+            Boundary::Delimiter(bytes) => Self::delimited(bytes)?,
+            Boundary::Fixed(length) => Self::fixed(*length)?,
         };
         match self.dialect {
-            Some(csv) if !csv.has_quotes() => {
-                plain.with_csv(Dialect::unquoted(csv.separator, csv.escape)?)
-            }
-            Some(csv) => plain.with_csv(Dialect::new(csv.separator, csv.quote, csv.escape)?),
+            Some(dialect) => plain.with_csv(dialect.validate()?),
             None => Ok(plain),
         }
     }
+}
+
+pub(crate) fn overlaps_itself(bytes: &[u8]) -> bool {
+    (1..bytes.len()).any(|shift| bytes.starts_with(&bytes[shift..]))
 }

@@ -21,6 +21,7 @@
 #![deny(missing_docs)]
 
 mod ambiguity;
+mod dialect;
 mod encoding;
 mod file_dialect;
 mod finding_kind;
@@ -33,15 +34,16 @@ mod plan;
 mod summary;
 
 pub use ambiguity::{Ambiguity, AmbiguityFinder};
+pub use dialect::{Dialect, QuoteStyle, Separator};
 pub use encoding::Encoding;
 pub use file_dialect::{FileDialect, Format};
 pub use finding_kind::FindingKind;
 pub use framer::{Ends, Framer, State, StrayQuote};
-pub use framing::{BOM, Dialect, Framing, Terminator};
+pub use framing::{BOM, Framing, Terminator};
 pub use kernel::Kernel;
 pub use plan::{FilePlan, PlannedFile, PlannedSplit, Planner};
 pub use summary::{
-    Checkpoint, Flaw, Lengths, LongRecord, Measure, Scanner, Start, Summary, TerminatorCounts,
+    Checkpoint, Lengths, LongRecord, Measure, Overlong, Scanner, Start, Summary, TerminatorCounts,
     TornRecord, Totals, Unit,
 };
 

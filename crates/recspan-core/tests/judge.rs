@@ -358,7 +358,7 @@ fn engines_own_quoting_is_followed() {
             .map(|_| random.choice(pieces).unwrap())
             .collect();
         let style = [QuoteStyle::Padded, QuoteStyle::Toggling][random.usize(..2)];
-        let rows = sketch(&framing, style, content.as_bytes(), false);
+        let rows = sketch(&framing.in_style(style), content.as_bytes(), false);
         let rows: Vec<_> = rows
             .iter()
             .map(|row| {

@@ -7,8 +7,8 @@ use std::cmp::Reverse;
 use fastrand::Rng;
 use naive::{Parsed, Rules};
 use recspan_core::{
-    Checkpoint, Dialect, Flaw, Framing, Kernel, Measure, Scanner, Start, Summary, TornRecord,
-    Totals, Unit,
+    Checkpoint, Dialect, Framing, Kernel, Measure, Overlong, QuoteStyle, Scanner, Separator, Start,
+    Summary, TornRecord, Totals, Unit,
 };
 
 fn summarise(measure: &Measure, start: Start, bytes: &[u8]) -> Summary {
@@ -59,11 +59,11 @@ fn scan(
         let index = random.usize(1..summaries.len());
         let right = summaries.remove(index);
         summaries[index - 1].merge(&right).unwrap();
-        taken.extend(summaries[index - 1].take_flaws());
+        taken.extend(summaries[index - 1].take_overlong());
         torn.extend(summaries[index - 1].take_torn());
     }
     let mut totals = summaries.remove(0).into_totals().unwrap();
-    totals.flaws.splice(..0, taken);
+    totals.overlong.splice(..0, taken);
     totals.torn.splice(..0, torn);
     totals
 }
@@ -136,53 +136,29 @@ fn assert_figures(totals: &Totals, parsed: &Parsed, measure: &Measure) {
     assert_eq!([counts.lf, counts.crlf, counts.cr, counts.custom], expected);
 }
 
-fn assert_flaws(totals: &Totals, parsed: &Parsed, limit: u64) {
-    let (mut long, mut strays, mut unclosed) = (Vec::new(), Vec::new(), None);
-    for flaw in &totals.flaws {
-        match *flaw {
-            Flaw::TooLong {
-                number,
-                offset,
-                length,
-                ref sample,
-                ..
-            } => {
-                let record = &parsed.records[number as usize - 1];
-                assert_eq!(
-                    (offset, length),
-                    (record.offset as u64, record.value.len() as u64)
-                );
-                let wanted = if Flaw::is_explained(long.len() as u64, length) {
-                    65_536
-                } else {
-                    Flaw::PREVIEW_BYTES
-                };
-                assert_eq!(sample[..], record.value[..record.value.len().min(wanted)]);
-                long.push(number);
-            }
-            Flaw::QuoteInField { number, offset } => {
-                strays.push((number as usize, offset as usize, None))
-            }
-            Flaw::TextAfterQuote {
-                number,
-                offset,
-                opened_at,
-            } => {
-                strays.push((
-                    number as usize,
-                    offset as usize,
-                    Some(opened_at.unwrap() as usize),
-                ));
-            }
-            Flaw::UnclosedQuote { offset, .. } => unclosed = Some(offset as usize),
-            _ => unreachable!(),
-        }
+fn assert_overlong(totals: &Totals, parsed: &Parsed, limit: u64) {
+    let mut long = Vec::new();
+    for found in &totals.overlong {
+        let record = &parsed.records[found.number as usize - 1];
+        assert_eq!(
+            (found.offset, found.length),
+            (record.offset as u64, record.value.len() as u64)
+        );
+        let wanted = if Overlong::is_explained(long.len() as u64, found.length) {
+            65_536
+        } else {
+            Overlong::PREVIEW_BYTES
+        };
+        assert_eq!(
+            found.sample[..],
+            record.value[..record.value.len().min(wanted)]
+        );
+        long.push(found.number);
     }
     let over = (1..)
         .zip(&parsed.records)
         .filter(|(_, record)| record.value.len() as u64 > limit);
     assert_eq!(long, over.map(|(number, _)| number).collect::<Vec<u64>>());
-    assert_eq!((&strays, unclosed), (&parsed.strays, parsed.unclosed));
 }
 
 fn assert_torn(totals: &Totals, rules: &Rules, content: &[u8]) {
@@ -257,7 +233,7 @@ fn agrees_with_the_naive_reader(seeds: std::ops::Range<u64>, longest: usize, cut
         );
         assert_eq!(whole.opening, content[..length.min(Summary::OPENING_BYTES)]);
         if let Some(limit) = measure.flag_longer_than {
-            assert_flaws(&whole, &parsed, limit);
+            assert_overlong(&whole, &parsed, limit);
         }
         if measure.list_torn {
             assert_torn(&whole, &rules, &content);
@@ -309,7 +285,7 @@ fn a_part_that_is_off_stays_empty_and_changes_no_other() {
             (some.count_terminators, expected.terminators) = Default::default();
         }
         if random.bool() {
-            (some.flag_longer_than, expected.flaws) = Default::default();
+            (some.flag_longer_than, expected.overlong) = Default::default();
         }
         if random.bool() {
             (some.count_line_feeds, expected.line_feeds) = Default::default();
@@ -403,10 +379,21 @@ fn measure_of_version_2() -> Measure {
     measure
 }
 
+const VERSION_3: &[u8] = include_bytes!("fixtures/summary-v3.bin");
+
+fn measure_of_version_3() -> Measure {
+    let dialect = Dialect::new(Separator::new(b",,").unwrap(), b'"', None).unwrap();
+    let framing = Framing::lines().with_csv(dialect.with_style(QuoteStyle::Padded));
+    let mut measure = fixture_measure();
+    measure.framing = framing.unwrap();
+    measure
+}
+
 #[test]
 fn a_stored_summary_of_each_version_still_merges() {
     merges_with_a_new_summary(VERSION_1, &fixture_measure());
     merges_with_a_new_summary(VERSION_2, &measure_of_version_2());
+    merges_with_a_new_summary(VERSION_3, &measure_of_version_3());
     let stored_again = Summary::from_bytes(VERSION_1).unwrap().to_bytes();
     merges_with_a_new_summary(&stored_again, &fixture_measure());
 }
@@ -457,7 +444,11 @@ fn absurd_numbers_under_a_right_checksum_overflow_nothing() {
 }
 
 fn merges_with_a_new_summary(stored: &[u8], measure: &Measure) {
-    let mut summary = summarise(measure, Start::At(0), b"1,\"a\n");
+    let first: &[u8] = match measure.framing.dialect().unwrap().separator().single() {
+        Some(_) => b"1,\"a\n",
+        None => b",, \"\n",
+    };
+    let mut summary = summarise(measure, Start::At(0), first);
     summary
         .merge(&Summary::from_bytes(stored).unwrap())
         .unwrap();
@@ -466,11 +457,11 @@ fn merges_with_a_new_summary(stored: &[u8], measure: &Measure) {
         (
             totals.lengths.count(),
             totals.lengths.max(),
-            totals.flaws.len()
+            totals.overlong.len()
         ),
-        (5, Some(5000), 3)
+        (5, Some(5000), 1)
     );
-    let content = [&b"1,\"a\n"[..], &fixture_range()].concat();
+    let content = [first, &fixture_range()].concat();
     assert_eq!(
         totals,
         summarise(measure, Start::At(0), &content)

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use recspan_core::Flaw;
+use recspan_core::Overlong;
 use recspan_core::judge::Preview;
 
 /// Escapes control characters and bytes that are not UTF-8, as `--delimiter` spells them.
@@ -23,7 +23,7 @@ pub(crate) fn literal(bytes: &[u8]) -> String {
 
 /// The start of a record of `length` bytes.
 pub(crate) fn preview(sample: &[u8], length: u64) -> String {
-    let shown = &sample[..sample.len().min(Flaw::PREVIEW_BYTES)];
+    let shown = &sample[..sample.len().min(Overlong::PREVIEW_BYTES)];
     whole_characters(shown, (false, (shown.len() as u64) < length))
 }
 

@@ -73,7 +73,11 @@ fn a_request_survives_serialising_with_any_bytes() {
         (Verb::Clean, sent.options())
     );
     assert_eq!(
-        received.inputs.framing.dialect().map(Dialect::separator),
+        received
+            .inputs
+            .framing
+            .dialect()
+            .and_then(|dialect| dialect.separator().single()),
         Some(0xFE)
     );
     assert!(!format!("{received:?}").contains("secret"));

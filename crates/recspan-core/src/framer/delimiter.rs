@@ -1,9 +1,9 @@
-//! Finds the leftmost, non-overlapping matches of a custom delimiter.
+//! Finds the leftmost, non-overlapping matches of a custom delimiter, or of a long separator.
 //!
 //! Matches inside a chunk come from bitmaps. Those across its edges come from a Knuth-Morris-Pratt
 //! automaton, whose state (the bytes matched so far) is all that crosses an edge.
 
-use crate::framing::Framing;
+use crate::framing::overlaps_itself;
 use crate::kernel::{Class, Kernel};
 
 /// Comparing one candidate whole costs about as much as marking this many bytes.
@@ -20,7 +20,7 @@ pub(super) struct Matcher {
 }
 
 impl Matcher {
-    pub(super) fn new(framing: &Framing, delimiter: &[u8]) -> Self {
+    pub(super) fn new(delimiter: &[u8]) -> Self {
         let mut matcher = Self {
             delimiter: delimiter.to_vec(),
             as_word: (delimiter.len() <= 8).then(|| {
@@ -29,7 +29,7 @@ impl Matcher {
                     .rev()
                     .fold(0, |word, &byte| word << 8 | u64::from(byte))
             }),
-            overlaps_itself: framing.overlaps_itself(),
+            overlaps_itself: overlaps_itself(delimiter),
             fallback: vec![0; delimiter.len() + 1],
             starts: Vec::new(),
             column: Vec::new(),

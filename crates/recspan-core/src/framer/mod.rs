@@ -6,16 +6,17 @@ mod delimiter;
 mod lines;
 mod parity;
 mod quotes;
+mod separator;
 
 use serde::{Deserialize, Serialize};
 
-use crate::framing::{Framing, Rule, Terminator};
+use crate::framing::{Boundary, Framing, Terminator};
 use crate::kernel::Kernel;
 use delimiter::Matcher;
 use lines::LineEnds;
 pub(crate) use quotes::Quotes;
 use quotes::Quoting;
-pub use quotes::{QuoteStyle, StrayQuote};
+pub use quotes::StrayQuote;
 
 /// What a [`Framer`] remembers between two bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,9 +44,20 @@ impl State {
         self.pending as usize
     }
 
-    /// For a caller that has looked ahead, and seen that no terminator is under way.
-    pub(crate) fn forget_pending(&mut self) {
+    /// Those that may be the start of a delimiter or a separator.
+    pub(crate) fn undecided(self, framing: &Framing) -> usize {
+        match self.quoting {
+            Quoting::InSeparator(seen) => seen.into(),
+            _ => framing.delimiter().map_or(0, |_| self.pending()),
+        }
+    }
+
+    /// For a caller that has looked ahead, and seen that the undecided bytes are data.
+    pub(crate) fn forget_undecided(&mut self) {
         self.pending = 0;
+        if let Quoting::InSeparator(_) = self.quoting {
+            self.quoting = Quoting::InField;
+        }
     }
 
     /// Whether a quoted field is open.
@@ -76,7 +88,7 @@ impl State {
 
     /// The terminator that the end of the content completes: a CR that no LF can follow.
     pub fn terminator_at_end(self, framing: &Framing) -> Terminator {
-        if framing.rule == Rule::Lines && self.pending > 0 {
+        if framing.boundary == Boundary::Lines && self.pending > 0 {
             Terminator::Cr
         } else {
             Terminator::None
@@ -139,10 +151,10 @@ impl Framer {
 
     /// A framer that runs on `kernel`. All kernels find the same ends.
     pub fn new(framing: &Framing, kernel: Kernel) -> Self {
-        let finder = match &framing.rule {
-            Rule::Lines => Finder::Lines(LineEnds::default()),
-            Rule::Delimiter(bytes) => Finder::Delimiter(Matcher::new(framing, bytes)),
-            Rule::Fixed(length) => Finder::Fixed(*length),
+        let finder = match &framing.boundary {
+            Boundary::Lines => Finder::Lines(LineEnds::default()),
+            Boundary::Delimiter(bytes) => Finder::Delimiter(Matcher::new(bytes)),
+            Boundary::Fixed(length) => Finder::Fixed(*length),
         };
         Self {
             kernel,
@@ -152,11 +164,15 @@ impl Framer {
         }
     }
 
-    /// A framer that reads quotes in `style`, and keeps the bitmaps of [`Self::quotes`] whole.
-    pub(crate) fn in_style(framing: &Framing, kernel: Kernel, style: QuoteStyle) -> Self {
-        let mut framer = Self::new(framing, kernel);
-        framer.quotes = framer.quotes.map(|quotes| quotes.in_style(style));
-        framer
+    /// A framer that keeps the bitmaps of [`Self::quotes`] whole, for a reader of fields.
+    pub(crate) fn for_fields(framing: &Framing, kernel: Kernel) -> Self {
+        let with_long_separator = framing
+            .dialect
+            .filter(|dialect| dialect.separator.len() > 1);
+        Self {
+            quotes: framing.quoting().or(with_long_separator).map(Quotes::whole),
+            ..Self::new(framing, kernel)
+        }
     }
 
     /// What quoting did to the last chunk.
@@ -233,11 +249,6 @@ impl Framer {
     /// The misplaced quotes of the last chunk, in order.
     pub fn stray_quotes(&self) -> impl Iterator<Item = StrayQuote> + '_ {
         self.quotes.iter().flat_map(Quotes::strays)
-    }
-
-    /// The last quote of the last chunk that opens a field before `position`.
-    pub fn opening_quote_before(&self, position: usize) -> Option<usize> {
-        self.quotes.as_ref()?.opening_before(position)
     }
 }
 

@@ -16,7 +16,8 @@
 //! ```
 
 use super::is_set;
-use super::quotes::{QuoteStyle, Quotes, Quoting};
+use super::quotes::{Quotes, Quoting};
+use crate::QuoteStyle;
 
 /// One bitmap word of misplaced quotes.
 pub(super) struct Strays {
@@ -39,7 +40,7 @@ impl Quotes {
     ) -> Option<Quoting> {
         let words = self.quotes.len();
         debug_assert!(length > 0 && words == length.div_ceil(64));
-        let toggles = PADDED && self.style == Some(QuoteStyle::Toggling);
+        let toggles = PADDED && self.dialect.style == QuoteStyle::Toggling;
         self.data.resize(words, 0);
         self.openings.resize(words, 0);
         let (quotes, data, openings) = (
@@ -181,7 +182,7 @@ fn spread_last(word: u64) -> u64 {
 }
 
 /// A word with its lowest `count` bits set, or all of them.
-pub(super) fn low_bits(count: usize) -> u64 {
+fn low_bits(count: usize) -> u64 {
     if count >= 64 {
         u64::MAX
     } else {

@@ -3,40 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::lines::LineEnds;
-use super::parity::{Strays, low_bits};
+use super::parity::Strays;
+use super::separator::LongSeparator;
 use super::{is_set, set_bits};
-use crate::framing::{BOM, Dialect};
 use crate::kernel::{Class, Kernel};
-
-/// How a reader treats quotes that RFC 4180 does not allow. In all styles but `Strict`, an escape
-/// counts only inside quotes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum QuoteStyle {
-    /// A quote opens a field only as its first byte. Any other is a fault.
-    #[default]
-    Strict,
-    /// The same, but a quote inside an unquoted field is data.
-    Lenient,
-    /// Like `Lenient`, and one space may precede an opening quote and any number follow a closing
-    /// one, as in DuckDB.
-    Padded,
-    /// Each quote switches quoting on or off, wherever it stands, as in PostgreSQL.
-    Toggling,
-}
-
-impl QuoteStyle {
-    /// The nearest style in which a quote in mid-field does not hide the rows after it.
-    pub fn for_sketch(self) -> Self {
-        match self {
-            Self::Toggling => Self::Padded,
-            style => style,
-        }
-    }
-
-    pub(super) fn allows_padding(self) -> bool {
-        matches!(self, Self::Padded | Self::Toggling)
-    }
-}
+use crate::{BOM, Dialect, QuoteStyle};
 
 /// Where the framer stands in a field. Stored summaries hold these by position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,6 +25,8 @@ pub(super) enum Quoting {
     AfterSpace,
     /// Only spaces have followed a closing quote, in such a style.
     InPadding,
+    /// The last bytes, this many, may be the start of a long separator.
+    InSeparator(u8),
 }
 
 impl Quoting {
@@ -64,6 +37,10 @@ impl Quoting {
         all.extend((0..BOM.len() as u8).map(Self::InBom));
         all.extend(escapes.then_some(Self::Escaped));
         all.extend((escapes && quotes).then_some(Self::EscapedInQuotes));
+        if dialect.style.allows_padding() {
+            all.extend([Self::AfterSpace, Self::InPadding]);
+        }
+        all.extend((1..dialect.separator.len() as u8).map(Self::InSeparator));
         all
     }
 }
@@ -81,9 +58,10 @@ pub struct StrayQuote {
 /// The bitmaps of one chunk, with a bit for each byte.
 #[derive(Default)]
 pub(crate) struct Quotes {
-    dialect: Dialect,
-    /// `None` if the caller wants only the ends of records.
-    pub(super) style: Option<QuoteStyle>,
+    pub(super) dialect: Dialect,
+    /// False if the caller wants only the ends of records.
+    is_whole: bool,
+    long_separator: Option<LongSeparator>,
     /// The quotes that open or close, and are not data.
     pub(crate) quotes: Vec<u64>,
     /// The bytes that an escape precedes. It is empty if the dialect has no escape.
@@ -98,7 +76,7 @@ pub(crate) struct Quotes {
     pub(crate) data: Vec<u64>,
     /// The quotes that open a field.
     pub(crate) openings: Vec<u64>,
-    /// With a style: the bytes that would have ended a record, were they not data.
+    /// If whole: the bytes that would have ended a record, were they not data.
     pub(crate) hidden_ends: Vec<u64>,
     /// Set when no terminator of the chunk is data.
     pub(crate) hides_nothing: bool,
@@ -107,22 +85,29 @@ pub(crate) struct Quotes {
 
 impl Quotes {
     pub(super) fn new(dialect: Dialect) -> Self {
+        let separator = &*dialect.separator;
         Self {
             dialect,
+            long_separator: (separator.len() > 1).then(|| LongSeparator::new(separator)),
             ..Self::default()
         }
     }
 
-    pub(super) fn in_style(self, style: QuoteStyle) -> Self {
+    pub(super) fn whole(dialect: Dialect) -> Self {
         Self {
-            style: Some(style),
-            ..self
+            is_whole: true,
+            ..Self::new(dialect)
         }
+    }
+
+    /// The last byte of each separator, quoted or not, if it has several bytes.
+    pub(crate) fn long_separators(&self) -> Option<&[u64]> {
+        Some(&self.long_separator.as_ref()?.last_bytes)
     }
 
     /// Whether a chunk with no quote or escape needs no further look.
     pub(super) fn may_skip(&self, quoting: Quoting) -> bool {
-        quoting == Quoting::Quoted && self.style.is_none()
+        quoting == Quoting::Quoted && !self.is_whole
     }
 
     pub(super) fn reset(&mut self) {
@@ -138,7 +123,7 @@ impl Quotes {
             .dialect
             .escape
             .is_some_and(|escape| mark(escape, &mut self.escapes));
-        if self.style.is_some_and(QuoteStyle::allows_padding) {
+        if self.dialect.style.allows_padding() {
             mark(b' ', &mut self.spaces);
         }
         if !self.dialect.has_quotes() {
@@ -159,7 +144,7 @@ impl Quotes {
     ) {
         kernel.mark(
             chunk,
-            Class::Byte(self.dialect.separator),
+            Class::Byte(self.dialect.separator[0]),
             &mut self.field_ends,
         );
         kernel.vectorise(
@@ -173,8 +158,13 @@ impl Quotes {
                     *end |= lf | cr;
                 }
                 self.followers.clone_from(&self.field_ends);
-                self.resolve(chunk, quoting);
-                if self.style.is_some() {
+                if self.long_separator.is_some() {
+                    let line_ends = lines.lf.iter().zip(&lines.cr).map(|(lf, cr)| lf | cr);
+                    self.field_ends.clear();
+                    self.field_ends.extend(line_ends);
+                }
+                self.resolve(kernel, chunk, quoting);
+                if self.is_whole {
                     let line_ends = lines.lf.iter().zip(&lines.cr);
                     let hidden = line_ends.zip(&self.data);
                     self.hidden_ends.clear();
@@ -204,7 +194,7 @@ impl Quotes {
     ) {
         kernel.mark(
             chunk,
-            Class::Byte(self.dialect.separator),
+            Class::Byte(self.dialect.separator[0]),
             &mut self.field_ends,
         );
         kernel.mark(chunk, Class::Byte(first_byte), &mut self.followers);
@@ -212,12 +202,15 @@ impl Quotes {
             .iter_mut()
             .zip(&self.field_ends)
             .for_each(|(follower, end)| *follower |= end);
+        if self.long_separator.is_some() {
+            self.field_ends.fill(0);
+        }
         for last_byte in ends.iter().map(|&end| usize::from(end) - 1) {
             self.field_ends[last_byte / 64] |= 1 << (last_byte % 64);
         }
         kernel.vectorise(
             #[inline(always)]
-            || self.resolve(chunk, quoting),
+            || self.resolve(kernel, chunk, quoting),
         );
         self.hidden_ends.clear();
         self.hidden_ends.resize(self.data.len(), 0);
@@ -241,27 +234,21 @@ impl Quotes {
         })
     }
 
-    pub(super) fn opening_before(&self, position: usize) -> Option<usize> {
-        let words = self.openings.iter().enumerate().take(position.div_ceil(64));
-        words.rev().find_map(|(index, word)| {
-            let earlier = word & low_bits(position - index * 64);
-            earlier.checked_ilog2().map(|bit| index * 64 + bit as usize)
-        })
-    }
-
     #[inline(always)]
-    fn resolve(&mut self, chunk: &[u8], quoting: &mut Quoting) {
+    fn resolve(&mut self, kernel: Kernel, chunk: &[u8], quoting: &mut Quoting) {
         let entry = *quoting;
         if let Some(in_bom) = self.pass_bom(chunk, entry) {
             self.data.clear();
             self.data.push(0);
+            self.mark_long_separators(kernel, chunk, entry, false);
             *quoting = in_bom;
             return;
         }
         let starts_escaped = matches!(entry, Quoting::Escaped | Quoting::EscapedInQuotes);
         let escaping = self.any_escape || starts_escaped;
         let ends_in_escape = escaping && self.drop_escaped(chunk.len(), starts_escaped);
-        let in_padding = match self.style.is_some_and(QuoteStyle::allows_padding) {
+        let in_separator = self.mark_long_separators(kernel, chunk, entry, escaping);
+        let in_padding = match self.dialect.style.allows_padding() {
             true => self.follow_quotes::<true>(chunk.len(), entry),
             false => self.follow_quotes::<false>(chunk.len(), entry),
         };
@@ -273,6 +260,7 @@ impl Quotes {
             (false, true) => Quoting::Escaped,
             _ if is_set(&self.quotes, last) => Quoting::Closed,
             _ if is_set(&self.field_ends, last) => Quoting::FieldStart,
+            _ if in_separator > 0 => Quoting::InSeparator(in_separator),
             _ => in_padding.unwrap_or(Quoting::InField),
         };
         if escaping {
@@ -286,8 +274,38 @@ impl Quotes {
         }
     }
 
+    /// Adds them to `field_ends`, and tells how many of the chunk's last bytes may start one.
+    fn mark_long_separators(
+        &mut self,
+        kernel: Kernel,
+        chunk: &[u8],
+        entry: Quoting,
+        escaping: bool,
+    ) -> u8 {
+        let escaped = match escaping && self.escapes_anywhere() {
+            true => &self.escapes[..],
+            false => &[],
+        };
+        let Some(separator) = &mut self.long_separator else {
+            return 0;
+        };
+        let matched = match entry {
+            Quoting::InSeparator(seen) => seen,
+            Quoting::InBom(seen @ 1..=2)
+                if self.dialect.separator.starts_with(&BOM[..seen.into()]) =>
+            {
+                seen
+            }
+            _ => 0,
+        };
+        let matched = separator.mark(kernel, chunk, escaped, matched);
+        let found = self.field_ends.iter_mut().zip(&separator.last_bytes);
+        found.for_each(|(ends, separators)| *ends |= separators);
+        matched
+    }
+
     fn escapes_anywhere(&self) -> bool {
-        matches!(self.style, None | Some(QuoteStyle::Strict))
+        self.dialect.style == QuoteStyle::Strict
     }
 
     /// Lets a field start after a BOM. Returns the next state if the chunk ends inside the BOM.
@@ -313,7 +331,7 @@ impl Quotes {
         let (mut carry, mut active) = (u64::from(starts_escaped), 0_u64);
         let escapes_anywhere = self.escapes_anywhere();
         // PostgreSQL and Spark keep an escape that precedes any other byte.
-        let escapes_any_byte = escapes_anywhere || self.style == Some(QuoteStyle::Padded);
+        let escapes_any_byte = escapes_anywhere || self.dialect.style == QuoteStyle::Padded;
         for (index, word) in self.escapes.iter_mut().enumerate() {
             let escapable = match escapes_any_byte {
                 true => u64::MAX,

@@ -30,7 +30,9 @@ pub(super) struct Chunk {
     pub strays: Vec<StrayQuote>,
     /// The terminators that are data, without the escaped ones.
     pub quoted_ends: Vec<u64>,
+    /// The last byte of each separator. None lies across two chunks.
     pub separators: Counted,
+    pub separator_width: usize,
     hides_ends: bool,
     pub measured: Measured,
 }
@@ -39,7 +41,7 @@ impl Chunk {
     pub fn new(book: &Rulebook, kernel: Kernel) -> Self {
         Self {
             kernel,
-            framer: Framer::in_style(&book.framing, kernel, book.quotes),
+            framer: Framer::for_fields(&book.framing, kernel),
             framing: book.framing.clone(),
             reads_content: book.reads_content(),
             start: 0,
@@ -50,6 +52,7 @@ impl Chunk {
             strays: Vec::new(),
             quoted_ends: Vec::new(),
             separators: Counted::default(),
+            separator_width: book.dialect().separator().len(),
             hides_ends: false,
             measured: Measured::default(),
         }
@@ -76,14 +79,14 @@ impl Chunk {
         }
         let entry = *state;
         self.framer.frame(state, &held[..length]);
-        if self.reads_content && self.framing.delimiter().is_some() && state.pending() > 0 {
-            // Rules must not be shown bytes that turn out to be a delimiter.
+        if self.reads_content && state.undecided(&self.framing) > 0 {
+            // Rules must not be shown bytes that turn out to be a delimiter or a separator.
             if looks_ahead {
-                length -= state.pending();
+                length -= state.undecided(&self.framing);
                 *state = entry;
                 self.framer.frame(state, &held[..length]);
             }
-            state.forget_pending();
+            state.forget_undecided();
         }
         (self.start, self.first_line, self.length) = (start, line, length);
 
@@ -106,7 +109,7 @@ impl Chunk {
         self.find_quotes();
         self.measured.range = 0..0;
         if let Some(table) = &book.table {
-            self.find_separators(book.dialect().separator());
+            self.find_separators(book.dialect().separator()[0]);
             if table.measures_every_row() {
                 self.measure(0..length, book.encoding == crate::Encoding::Utf8);
             }
@@ -125,21 +128,21 @@ impl Chunk {
             self.quoted_ends.clone_from(&quotes.hidden_ends);
             clear(&mut self.quoted_ends, &quotes.escapes);
         }
-        // The framer lets a delimiter's first byte follow a closing quote. Here the rest is in view.
-        let (Some(delimiter @ [first, _, ..]), Some(dialect)) =
-            (self.framing.delimiter(), self.framing.dialect())
-        else {
+        // The framer lets the first byte of a delimiter or a separator follow a closing quote. Here
+        // the rest is in view.
+        let separator = self.framing.dialect().unwrap_or_default().separator();
+        let followers = [&separator, self.framing.delimiter().unwrap_or(b"\n")];
+        if followers.iter().all(|bytes| bytes.len() == 1) {
             return;
-        };
+        }
         let mut closings = quotes.quotes.clone();
         clear(&mut closings, &quotes.data);
         let mut positions = Vec::new();
         self.kernel.list(&closings, 1, &mut positions);
         let torn = positions.into_iter().map(usize::from).filter(|&after| {
             let rest = &self.bytes[after..];
-            rest.first() == Some(first)
-                && *first != dialect.separator()
-                && !rest.starts_with(delimiter)
+            followers.iter().any(|bytes| rest.first() == bytes.first())
+                && !followers.iter().any(|bytes| rest.starts_with(bytes))
         });
         self.strays.extend(torn.map(|after| StrayQuote {
             after,
@@ -150,9 +153,12 @@ impl Chunk {
 
     fn find_separators(&mut self, separator: u8) {
         let (bytes, separators) = (&self.bytes[..self.length], &mut self.separators);
-        self.kernel
-            .mark(bytes, Class::Byte(separator), &mut separators.words);
-        if let Some(quotes) = self.framer.quotes() {
+        let quotes = self.framer.quotes().filter(|_| self.length > 0);
+        match quotes.and_then(|quotes| quotes.long_separators()) {
+            Some(last_bytes) => last_bytes.clone_into(&mut separators.words),
+            None => _ = (self.kernel).mark(bytes, Class::Byte(separator), &mut separators.words),
+        }
+        if let Some(quotes) = quotes {
             clear(&mut separators.words, &quotes.data);
         }
         separators.recount(self.kernel);

@@ -6,7 +6,7 @@ use super::rules::Context;
 use super::runaway::Cut;
 use super::{ByteAccess, Caveat, Code, Fate, Fault, Judge, MAX_COLUMNS, Spot, Verdict};
 use crate::FindingKind::{self, PartialRecord, StrayQuote, TooLong, UnclosedQuote};
-use crate::{Flaw, Terminator};
+use crate::{Overlong, Terminator};
 
 /// A quote that ran away is the one cause of these.
 const SIZE_FAULTS: [FindingKind; 4] = [
@@ -240,7 +240,7 @@ impl Judge<'_> {
         }
         let is_long = faults.iter().any(|fault| fault.kind() == TooLong);
         let sample = match record.sample.take() {
-            _ if !(is_long && Flaw::is_explained(self.tally.too_long, record.length())) => None,
+            _ if !(is_long && Overlong::is_explained(self.tally.too_long, record.length())) => None,
             Some(sample) => Some(sample),
             None => Some(sample_of(record.value.clone(), content)?),
         };

@@ -116,7 +116,8 @@ impl Grid {
         let columns = &mut columns.columns[..run.columns];
         let tile = run.fields.len().min(ROWS_PER_TILE * run.columns);
         self.gaps.clear();
-        self.gaps.resize(run.columns - 1, 1);
+        self.gaps
+            .resize(run.columns - 1, chunk.separator_width as u16);
         self.gaps.push(run.terminator_width);
         self.bounds.clear();
         for (column, gap) in columns.iter_mut().zip(&self.gaps) {

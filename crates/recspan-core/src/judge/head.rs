@@ -57,7 +57,7 @@ impl Head {
     /// and an odd first terminator are judged like any others.
     pub(super) fn preview(&mut self, book: &Rulebook, sample: &[u8]) -> Result<(), Invalid> {
         let is_whole = sample.len() < SAMPLE_BYTES;
-        let rows = sketch(&book.framing, book.quotes, sample, is_whole);
+        let rows = sketch(&book.framing, sample, is_whole);
         // After a quote that ran away, the line breaks in fields can pass for terminators.
         let is_trusted = |row: &&RowSketch| {
             row.quotes == Quoting::Sound

@@ -4,7 +4,7 @@ use super::rules::Context;
 use super::verdict::PREVIEW_LEAD;
 use super::{ByteAccess, Fault, Judge, Verdict};
 use crate::FindingKind::StrayQuote;
-use crate::{Flaw, Terminator};
+use crate::{Overlong, Terminator};
 
 /// How much of a long record's start explains it.
 const SAMPLE_BYTES: usize = 64 << 10;
@@ -62,7 +62,7 @@ impl Judge<'_> {
         let record = &mut self.record;
         let is_ready = |fault: &mut Fault| {
             fault.kind() == StrayQuote
-                && fault.spot.offset + (2 * Flaw::PREVIEW_BYTES as u64) < position
+                && fault.spot.offset + (2 * Overlong::PREVIEW_BYTES as u64) < position
         };
         let faults = record.faults.extract_if(.., is_ready).collect();
         record.is_rejected = true;

@@ -207,7 +207,7 @@ impl<'a> Judge<'a> {
             if *passed < records.start {
                 *passed = match self.rules.get_mut(index) {
                     Some(rule) => rule.pass(chunk, records.clone(), &context),
-                    None => QuoteTrail::pass(chunk, records.clone(), book.quotes),
+                    None => QuoteTrail::pass(chunk, records.clone(), book.dialect().style()),
                 };
             }
             end = end.min(*passed);

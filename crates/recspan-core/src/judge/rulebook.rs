@@ -3,7 +3,7 @@
 use crate::finding_kind::Needs;
 use crate::{Dialect, Encoding, FindingKind, Framer, Framing, Terminator, Unit};
 
-pub use crate::framer::QuoteStyle;
+pub use crate::QuoteStyle;
 
 /// The most columns that a table may have.
 pub const MAX_COLUMNS: u64 = 100_000;
@@ -58,7 +58,6 @@ pub struct Rulebook {
     pub skip_lines: u64,
     /// Set if records are rows of fields. The framing then has a dialect.
     pub table: Option<Table>,
-    pub quotes: QuoteStyle,
     /// Whether a quote that was never meant to span lines may be given up on at its line's end.
     /// If not, records end where the framer says, and each stray quote is a fault of its own.
     pub recovers: bool,

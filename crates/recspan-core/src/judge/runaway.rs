@@ -85,7 +85,7 @@ impl QuoteTrail {
         content: &mut A,
     ) -> Result<Option<Cut>, A::Error> {
         let (book, strays) = (context.book, &piece.chunk.strays);
-        let toggles = book.quotes == QuoteStyle::Toggling;
+        let toggles = book.dialect().style() == QuoteStyle::Toggling;
         let first = strays.partition_point(|stray| stray.after < piece.range.start);
         let mut from = piece.range.start;
         for stray in strays[first..]
@@ -118,7 +118,7 @@ impl QuoteTrail {
             } else {
                 self.opened_in_field = toggles.then_some(quote);
                 self.has_odd_quote ^= !toggles;
-                if book.quotes != QuoteStyle::Strict {
+                if book.dialect().style() != QuoteStyle::Strict {
                     continue;
                 }
                 Code::QuoteInField
@@ -304,9 +304,10 @@ impl Span {
         let wanted = (closed + CLOSING_ROW_BYTES).min(TRIAL_BYTES) as usize;
         let held = content.at(self.next_line.offset, wanted)?;
         let sample = &held[..held.len().min(wanted)];
-        let style = context.book.quotes.for_sketch();
+        let style = context.book.dialect().style().for_sketch();
         let (mut rows, mut misfits) = (0, 0);
-        for row in sketch(&context.book.framing, style, sample, sample.len() < wanted) {
+        let framing = context.book.framing.in_style(style);
+        for row in sketch(&framing, sample, sample.len() < wanted) {
             if row.value.start as u64 > closed {
                 break;
             }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::chunk::{Chunk, FIRST_STEP};
-use super::{QuoteStyle, Rulebook, Table};
+use super::{Rulebook, Table};
 use crate::{Framer, Framing, Kernel, State, Terminator};
 
 /// The outline of one row.
@@ -27,16 +27,10 @@ pub enum Quoting {
 
 /// Cuts `bytes`, which start at a row and after any BOM, into rows. What follows the last terminator
 /// is a row only if the content `ends` there.
-pub fn sketch(
-    framing: &Framing,
-    style: QuoteStyle,
-    mut bytes: &[u8],
-    ends: bool,
-) -> Vec<RowSketch> {
+pub fn sketch(framing: &Framing, mut bytes: &[u8], ends: bool) -> Vec<RowSketch> {
     let book = Rulebook {
         framing: framing.clone(),
         table: framing.dialect().map(|_| Table::default()),
-        quotes: style,
         ..Rulebook::default()
     };
     let mut chunk = Chunk::new(&book, Kernel::default());

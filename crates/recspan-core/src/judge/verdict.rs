@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{ByteAccess, Code};
-use crate::{FindingKind, Flaw, Terminator};
+use crate::{FindingKind, Overlong, Terminator};
 
 /// A preview starts up to this far before the byte that it is about.
 pub(super) const PREVIEW_LEAD: u64 = 20;
@@ -31,7 +31,7 @@ pub struct Verdict {
     pub faults: Vec<Fault>,
     /// Set if it is not certain where the record was meant to end.
     pub caveat: Option<Caveat>,
-    /// The start of a long record, to tell why it is long; see [`Flaw::is_explained`].
+    /// The start of a long record, to tell why it is long; see [`Overlong::is_explained`].
     pub sample: Option<Vec<u8>>,
 }
 
@@ -140,9 +140,9 @@ impl Spot {
     ) -> Result<(), A::Error> {
         if self.preview.is_none() {
             let from = self.offset.saturating_sub(PREVIEW_LEAD).max(value_start);
-            let held = content.at(from, Flaw::PREVIEW_BYTES)?;
+            let held = content.at(from, Overlong::PREVIEW_BYTES)?;
             self.preview = Some(Preview {
-                bytes: held[..held.len().min(Flaw::PREVIEW_BYTES)].to_vec(),
+                bytes: held[..held.len().min(Overlong::PREVIEW_BYTES)].to_vec(),
                 lead: self.offset.saturating_sub(from) as u8,
                 is_cut: (from > value_start, true),
             });
@@ -158,7 +158,7 @@ impl Spot {
             preview.is_cut.1 = left > preview.bytes.len() as u64;
             preview
                 .bytes
-                .truncate(left.min(Flaw::PREVIEW_BYTES as u64) as usize);
+                .truncate(left.min(Overlong::PREVIEW_BYTES as u64) as usize);
         }
     }
 }
@@ -187,7 +187,7 @@ impl Verdict {
 
     /// Roughly the memory that it takes.
     pub fn memory(&self) -> usize {
-        const PER_FAULT: usize = size_of::<Fault>() + 4 * Flaw::PREVIEW_BYTES;
+        const PER_FAULT: usize = size_of::<Fault>() + 4 * Overlong::PREVIEW_BYTES;
         size_of::<Self>() + self.faults.len() * PER_FAULT + self.sample.as_ref().map_or(0, Vec::len)
     }
 }

@@ -113,12 +113,13 @@ impl Chunk {
         &self,
         Range { mut start, end }: Range<usize>,
     ) -> impl Iterator<Item = Range<usize>> + '_ {
+        let width = self.separator_width;
         let ends = self
             .separators_in(start..end)
             .iter()
-            .map(|&at| usize::from(at));
+            .map(move |&last| usize::from(last) + 1 - width);
         ends.chain([end])
-            .map(move |end| std::mem::replace(&mut start, end + 1)..end)
+            .map(move |end| std::mem::replace(&mut start, end + width)..end)
     }
 
     /// The bytes of a field's value.

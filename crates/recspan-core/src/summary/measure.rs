@@ -28,7 +28,7 @@ pub struct Measure {
     pub trim_padding: bool,
     /// How many of the longest records are kept.
     pub top: usize,
-    /// Lists misplaced quotes and each record with more bytes than this as a [`Flaw`](crate::Flaw).
+    /// Lists each record with more bytes than this as [`Overlong`](crate::Overlong).
     pub flag_longer_than: Option<u64>,
     /// Fills [`Totals::lengths`](crate::Totals::lengths).
     #[serde(default = "on")]

@@ -7,10 +7,10 @@
 
 mod chunk;
 mod counts;
-mod flaw;
 mod lengths;
 mod longest;
 mod measure;
+mod overlong;
 mod parts;
 mod scanner;
 mod tally;
@@ -23,10 +23,10 @@ use crate::Invalid;
 use crate::framer::State;
 use crate::framing::Framing;
 pub use counts::TerminatorCounts;
-pub use flaw::Flaw;
 pub use lengths::Lengths;
 pub use longest::LongRecord;
 pub use measure::{Measure, Unit};
+pub use overlong::Overlong;
 pub use scanner::{Scanner, Start};
 use tally::Tally;
 pub use torn::TornRecord;
@@ -54,7 +54,7 @@ impl Checkpoint {
     }
 }
 
-/// All that is known of one byte range. Its size does not depend on the range's, lists of flaws and
+/// All that is known of one byte range. Its size does not depend on the range's, lists of overlong and
 /// torn records aside.
 #[derive(Clone, Debug)]
 pub struct Summary {
@@ -104,8 +104,8 @@ pub struct Totals {
     pub bom: bool,
     /// The bytes of a short last fixed-length record.
     pub partial_bytes: u64,
-    /// The flaws that were not taken earlier.
-    pub flaws: Vec<Flaw>,
+    /// The overlong records that were not taken earlier.
+    pub overlong: Vec<Overlong>,
     /// The torn records that were not taken earlier.
     #[serde(default)]
     pub torn: Vec<TornRecord>,
@@ -217,15 +217,15 @@ impl Summary {
         Ok(())
     }
 
-    /// Removes the flaws found so far, in order. Only a range at the file's start can be sure of any.
-    pub fn take_flaws(&mut self) -> Vec<Flaw> {
+    /// Removes the overlong records so far, in order. Only a range at the file's start is sure of any.
+    pub fn take_overlong(&mut self) -> Vec<Overlong> {
         match (self.offset, &mut self.lanes[..]) {
-            (Some(0), [lane]) => lane.tally.parts.flaws.take(),
+            (Some(0), [lane]) => lane.tally.parts.overlong.take(),
             _ => Vec::new(),
         }
     }
 
-    /// Like [`Self::take_flaws`], for the torn records that have ended.
+    /// Like [`Self::take_overlong`], for the torn records that have ended.
     pub fn take_torn(&mut self) -> Vec<TornRecord> {
         match (self.offset, &mut self.lanes[..]) {
             (Some(0), [Lane { tally, .. }]) => tally.parts.torn.take(tally.end().records),

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::Measure;
 use super::chunk::Chunk;
 use super::counts::{LineFeeds, TerminatorCounts};
-use super::flaw::Flaws;
 use super::lengths::Lengths;
 use super::longest::{LongRecord, Longest};
+use super::overlong::OverlongRecords;
 use super::torn::TornRecords;
 use crate::framer::{Ends, Framer};
 use crate::framing::Terminator;
@@ -116,12 +116,12 @@ macro_rules! parts {
     };
 }
 
-// A tag, and the stored form of its part and setting, never change.
+// A tag never changes, and the stored form of its part only with the format's version.
 parts! {
     1 => lengths: Lengths, set by count_lengths;
     2 => longest: Longest, set by top;
     3 => terminators: TerminatorCounts, set by count_terminators;
-    4 => flaws: Flaws, set by flag_longer_than;
+    4 => overlong: OverlongRecords, set by flag_longer_than;
     5 => line_feeds: LineFeeds, set by count_line_feeds;
     6 => torn: TornRecords, set by list_torn;
 }
@@ -131,7 +131,7 @@ fn is_on<T: Default + PartialEq>(setting: &T) -> bool {
     *setting != T::default()
 }
 
-fn tagged(tag: u8, value: &impl Serialize) -> (u8, Vec<u8>) {
+pub(super) fn tagged(tag: u8, value: &impl Serialize) -> (u8, Vec<u8>) {
     let bytes = postcard::to_allocvec(value).expect("a Vec takes any value");
     (tag, bytes)
 }

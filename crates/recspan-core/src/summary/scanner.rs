@@ -87,8 +87,8 @@ impl Scanner {
         }
     }
 
-    /// Roughly the memory that flaws and torn records hold. Nothing else grows with the range.
-    pub fn flaw_bytes(&self) -> usize {
+    /// Roughly the memory that overlong and torn records hold. Nothing else grows with the range.
+    pub fn listed_bytes(&self) -> usize {
         let leads = self
             .summary
             .readings
@@ -97,7 +97,7 @@ impl Scanner {
         let lanes = self.summary.lanes.iter().map(|lane| &lane.tally);
         leads
             .chain(lanes)
-            .map(|tally| tally.parts.flaws.memory + tally.parts.torn.memory())
+            .map(|tally| tally.parts.overlong.memory + tally.parts.torn.memory())
             .sum()
     }
 

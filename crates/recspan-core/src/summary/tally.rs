@@ -4,8 +4,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::chunk::{Chunk, trailing_spaces, units_in};
-use super::flaw::SAMPLE_BYTES;
 use super::longest::LongRecord;
+use super::overlong::SAMPLE_BYTES;
 use super::parts::{Closed, Framed, Lines, Part, Parts, Place};
 use super::{Checkpoint, Measure, Totals};
 use crate::framer::{Framer, State};
@@ -113,9 +113,6 @@ impl Tally {
     }
 
     pub fn into_totals(mut self, exit: State, measure: &Measure) -> Totals {
-        if exit.in_quotes() {
-            self.parts.flaws.end_in_quotes(self.records);
-        }
         self.parts.torn.no_line_at(self.bytes);
         let mut partial_bytes = 0;
         let is_bom = self.tail.bytes == BOM.len() as u64 && self.tail.sample == BOM;
@@ -135,7 +132,7 @@ impl Tally {
             terminators: self.parts.terminators,
             bom: self.bom,
             partial_bytes,
-            flaws: self.parts.flaws.take(),
+            overlong: self.parts.overlong.take(),
             torn: self.parts.torn.take(u64::MAX),
             opening: Vec::new(),
         }

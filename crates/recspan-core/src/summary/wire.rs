@@ -3,18 +3,21 @@
 //!
 //! Postcard writes fields by position. Version 1 did so with its four measurements too. Version 2
 //! writes each part and its setting under a tag, so a new part needs no new version. Any other
-//! change does, with a reader for the old one and a new fixture.
+//! change does, with a reader for the old one and a new fixture. Version 3 has a dialect with a
+//! style and a long separator, and no list of misplaced quotes.
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::parts::Parts;
+use super::overlong::OverlongRecords;
+use super::parts::{Parts, Tagged, tagged};
 use super::tally::Tally;
-use super::{Lane, Measure, Reading, Summary};
-use crate::{Framing, Invalid, State};
+use super::{Lane, Measure, Overlong, Reading, Summary};
+use crate::{Dialect, Framing, Invalid, QuoteStyle, State};
 
 const MAGIC: &[u8] = b"RSUM";
-const VERSION: u8 = 2;
+const VERSION: u8 = 3;
+const OVERLONG_TAG: u8 = 4;
 
 impl Summary {
     /// The stored form, which every later release opens.
@@ -82,8 +85,22 @@ impl<'a> Reader<'a> {
         Some(value)
     }
 
+    fn framing(&mut self) -> Option<Framing> {
+        if self.version > 2 {
+            return self.take();
+        }
+        let (boundary, dialect): (_, Option<(u8, u8, Option<u8>)>) = self.take()?;
+        let dialect = dialect.map(|(separator, quote, escape)| Dialect {
+            separator: separator.into(),
+            quote,
+            escape,
+            style: QuoteStyle::Strict,
+        });
+        Some(Framing { boundary, dialect })
+    }
+
     fn summary(&mut self) -> Option<Summary> {
-        let mut measure = Measure::new(self.take::<Framing>()?.validate().ok()?);
+        let mut measure = Measure::new(self.framing()?.validate().ok()?);
         (measure.unit, measure.trim_padding) = self.take()?;
         match self.version {
             1 => (measure.top, measure.flag_longer_than) = self.take()?,
@@ -118,10 +135,41 @@ impl<'a> Reader<'a> {
     fn tally(&mut self) -> Option<Tally> {
         let mut tally: Tally = self.take()?;
         let parts = &mut tally.parts;
-        match self.version {
-            1 => (parts.lengths, parts.longest, parts.terminators, parts.flaws) = self.take()?,
-            _ => *parts = Parts::from_tagged(&self.take()?)?,
+        if self.version == 1 {
+            (parts.lengths, parts.longest, parts.terminators) = self.take()?;
+            parts.overlong = without_quotes(self.take()?);
+            return Some(tally);
         }
+        let mut stored: Tagged = self.take()?;
+        for part in &mut stored {
+            if self.version == 2 && part.0 == OVERLONG_TAG {
+                *part = tagged(part.0, &without_quotes(postcard::from_bytes(&part.1).ok()?));
+            }
+        }
+        *parts = Parts::from_tagged(&stored)?;
         Some(tally)
+    }
+}
+
+/// What versions 1 and 2 list among the overlong records.
+#[derive(Deserialize)]
+#[expect(dead_code, reason = "the places of quotes are only passed over")]
+enum Listed {
+    Overlong(Overlong),
+    QuoteInField(u64, u64),
+    TextAfterQuote(u64, u64, Option<u64>),
+    UnclosedQuote(u64, u64),
+}
+
+fn without_quotes(stored: (Vec<Listed>, usize, u64, Option<u64>)) -> OverlongRecords {
+    let (listed, memory, count, _last_opening_quote) = stored;
+    let list = listed.into_iter().filter_map(|listed| match listed {
+        Listed::Overlong(record) => Some(record),
+        _ => None,
+    });
+    OverlongRecords {
+        list: list.collect(),
+        memory,
+        count,
     }
 }

@@ -10,7 +10,7 @@ mod unchecked;
 
 use recspan_codec::Codec;
 use recspan_core::judge::Tally;
-use recspan_core::{BOM, FindingKind, Flaw, Framing, Summary, Totals};
+use recspan_core::{BOM, FindingKind, Framing, Overlong, Summary, Totals};
 use serde::{Deserialize, Serialize};
 
 use crate::content::Input;
@@ -138,7 +138,7 @@ impl Opinion {
             bytes.len() < SAMPLE_BYTES,
             book.skip_lines,
         )
-        .quoted(book.quotes);
+        .quoted(book.framing.dialect().unwrap_or_default().style());
         let cause = foreign::cause(&input.path, input.codec, &book.framing, opening)
             .or_else(|| json::cause(policy, &sample))
             .or_else(|| table::cause(book, &sample))
@@ -169,7 +169,7 @@ impl Opinion {
                 .then(|| Unchecked::of(&input.path, &book.framing, opening, book.skip_lines))
                 .flatten(),
             preview: preview(
-                &first_line[..first_line.len().min(Flaw::PREVIEW_BYTES)],
+                &first_line[..first_line.len().min(Overlong::PREVIEW_BYTES)],
                 first_line.len() as u64,
             ),
             cause,

@@ -39,7 +39,7 @@ impl<'a> Sample<'a> {
     }
 
     pub fn rows(&self, framing: &Framing) -> Vec<RowSketch> {
-        sketch(framing, self.quotes, self.bytes, self.is_whole)
+        sketch(&framing.in_style(self.quotes), self.bytes, self.is_whole)
     }
 
     /// The rows that are not blank.

@@ -27,7 +27,11 @@ pub(super) fn wrong_dialect(framing: &Framing, sample: &Sample) -> Option<Cause>
 }
 
 /// `framing`, with fields cut at another byte.
-pub(super) fn separated_by(framing: &Framing, separator: u8, quote: Option<u8>) -> Option<Framing> {
+pub(super) fn separated_by(
+    framing: &Framing,
+    separator: impl Into<recspan_core::Separator>,
+    quote: Option<u8>,
+) -> Option<Framing> {
     let escape = framing.dialect().and_then(Dialect::escape);
     let dialect = match quote {
         Some(quote) => Dialect::new(separator, quote, escape),
@@ -81,11 +85,16 @@ fn wrong_separator(
     let (score @ ((is_divided, is_regular), _, opens), rows_then, best) =
         fitting.max_by_key(|&(score, ..)| score)?;
     if !(is_divided && (is_regular || opens))
-        || score <= (own, header_fits(rows), opens_field(dialect.separator()))
+        || score
+            <= (
+                own,
+                header_fits(rows),
+                opens_field(dialect.separator()[dialect.separator().len() - 1]),
+            )
     {
         return None;
     }
-    let (best, current) = (literal(&[best]), literal(&[dialect.separator()]));
+    let (best, current) = (literal(&[best]), literal(&dialect.separator()));
     let message = format!(
         "the fields look separated by '{best}', not '{current}'; pass --separator '{best}'"
     );
@@ -103,7 +112,7 @@ fn data_quotes(
     sample: &Sample,
     rows: &[RowSketch],
 ) -> Option<Cause> {
-    if !(dialect.has_quotes() && dialect.separator().is_ascii_control()) {
+    if !(dialect.has_quotes() && dialect.separator()[0].is_ascii_control()) {
         return None;
     }
     let lines = sample.filled_rows(&separated_by(framing, dialect.separator(), None)?);

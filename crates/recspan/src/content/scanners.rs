@@ -4,8 +4,8 @@ use recspan_core::{Framer, Measure, Scanner, Start, Summary};
 
 use crate::error::Result;
 
-/// Lists of flaws are handed on once they take this much memory.
-const FLAW_BYTES: usize = 256 << 10;
+/// Lists of records are handed on once they take this much memory.
+const LISTED_BYTES: usize = 256 << 10;
 
 pub(crate) struct Scanners(Vec<Scanner>);
 
@@ -18,7 +18,7 @@ impl Scanners {
         Self(measures.iter().map(scanner).collect())
     }
 
-    /// Where flaws pile up, `send` takes the summaries so far.
+    /// Where listed records pile up, `send` takes the summaries so far.
     pub fn feed(
         &mut self,
         bytes: &[u8],
@@ -26,7 +26,7 @@ impl Scanners {
     ) -> Result<()> {
         for chunk in bytes.chunks(Framer::CHUNK) {
             self.0.iter_mut().for_each(|scanner| scanner.feed(chunk));
-            if self.0.iter().map(Scanner::flaw_bytes).sum::<usize>() > FLAW_BYTES {
+            if self.0.iter().map(Scanner::listed_bytes).sum::<usize>() > LISTED_BYTES {
                 send(self.take())?;
             }
         }

@@ -83,12 +83,17 @@ impl Values {
             (_, Some(length)) => Framing::fixed(length)?,
             _ => Framing::lines(),
         };
-        let [separator, quote, escape] = [self.separator, self.quote, self.escape]
-            .map(|given| given.map(|Character(byte)| byte));
+        let separator = self
+            .separator
+            .as_ref()
+            .map(|given| recspan_core::Separator::new(&given.0))
+            .transpose()?;
+        let [quote, escape] =
+            [self.quote, self.escape].map(|given| given.map(|Character(byte)| byte));
         let usual = Dialect::default();
         let dialect = if self.no_quote {
-            Dialect::unquoted(separator.unwrap_or(b'\t'), escape)?
-        } else if self.csv || separator.or(quote).or(escape).is_some() {
+            Dialect::unquoted(separator.unwrap_or(b'\t'.into()), escape)?
+        } else if self.csv || separator.is_some() || quote.or(escape).is_some() {
             Dialect::new(
                 separator.unwrap_or(usual.separator()),
                 quote.unwrap_or(usual.quote()),

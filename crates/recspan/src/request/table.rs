@@ -114,8 +114,8 @@ options! {
         csv: bool, READERS;
         /// Fields are cut at the separator, and a quote is data: TSV, or Hive's text
         no_quote: bool, READERS;
-        /// The byte between fields [default: a comma, or a tab with --no-quote]
-        separator: Option<Character> = "CHAR", READERS;
+        /// Up to 8 bytes between fields [default: a comma, or a tab with --no-quote]
+        separator: Option<Literal> = "TEXT", READERS;
         /// The character around CSV fields [default: "]
         quote: Option<Character> = "CHAR", READERS;
         /// A character that makes the next one data; a doubled quote always is

@@ -91,7 +91,7 @@ impl Rule for Characters {
                 Some(whole) => {
                     unfinished = Some((chunk.offset(at)..chunk.offset(at + whole.len()), byte))
                 }
-                None if byte == book.dialect().separator() => {}
+                None if is_in_separator(&chunk.bytes, at, book) => {}
                 None => record.blame(invalid(byte, book), piece.spot(at)),
             }
         }
@@ -114,6 +114,13 @@ fn first_invalid(bytes: &[u8], book: &Rulebook) -> Option<usize> {
             (bytes.iter()).position(|byte| matches!(byte, 0x81 | 0x8D | 0x8F | 0x90 | 0x9D))
         }
     }
+}
+
+/// Whether the byte at `at` is part of a separator, which need not be text.
+fn is_in_separator(bytes: &[u8], at: usize, book: &Rulebook) -> bool {
+    let separator = book.dialect().separator();
+    let mut starts = at.saturating_sub(separator.len() - 1)..=at;
+    starts.any(|start| bytes[start..].starts_with(&separator))
 }
 
 fn invalid(byte: u8, book: &Rulebook) -> Code {

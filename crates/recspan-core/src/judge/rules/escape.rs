@@ -76,10 +76,11 @@ fn first_fault(
             return is_doubled.then_some((at, Code::QuoteDoubledNotEscaped));
         }
         *read_until = chunk.offset(at + 2);
-        let ends_field = next == dialect.separator()
+        let ends_field = chunk.bytes[at + 1..].starts_with(&dialect.separator())
             || (book.framing.delimiter()).map_or(b"\r\n".contains(&next), |end| end == [next]);
         // In the other styles the framer ends the field there too, so the row is read as it loads.
-        let is_misread = precedes_quote || ends_field && book.quotes == QuoteStyle::Strict;
+        let is_misread =
+            precedes_quote || ends_field && book.dialect().style() == QuoteStyle::Strict;
         (is_misread && !is_quoted).then_some((at, Code::EscapeOutsideQuotes))
     })
 }

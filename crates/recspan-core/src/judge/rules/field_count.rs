@@ -21,7 +21,7 @@ impl Rule for EqualCounts {
         // separator in it.
         let mut before = chunk.separators.before(chunk.span(&records).start);
         let holds_separator =
-            |delimiter: &[u8]| delimiter.contains(&context.book.dialect().separator());
+            |delimiter: &[u8]| delimiter.contains(&context.book.dialect().separator()[0]);
         if context
             .book
             .framing

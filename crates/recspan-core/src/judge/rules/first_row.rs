@@ -67,7 +67,7 @@ impl Rule for FirstRow {
         let misleads = |name: &[u8]| {
             name.contains(&b'\n')
                 || name.contains(&b'\r')
-                || name.trim_ascii_end().ends_with(&[separator])
+                || name.trim_ascii_end().ends_with(&separator)
         };
         if record.is_header
             && context.head.has_bom

@@ -89,7 +89,7 @@ static LOADERS: &[Loader] = &[
             (UnclosedQuote, ""), (StrayQuote, ""), (FieldCount, ""), (InvalidEncoding, "ENCODING 'win1252'"), (NulByte, ""),
             (LineEnding, ""), (BlankRecord, ""), (RepeatedHeader, ""), (EndMarker, ""),
         ],
-        quirks: |book| book.quotes = QuoteStyle::Toggling,
+        quirks: |book| book.framing = book.framing.in_style(QuoteStyle::Toggling),
         max_columns: Some(1600),
         ..PLAIN
     },
@@ -114,7 +114,7 @@ static LOADERS: &[Loader] = &[
             (InvalidEncoding, "encoding='latin-1'"), (LineEnding, "strict_mode=false"), (BlankRecord, "skip"), (RepeatedHeader, ""),
         ],
         quirks: |book| {
-            book.quotes = QuoteStyle::Padded;
+            book.framing = book.framing.in_style(QuoteStyle::Padded);
             (book.skips_blank_rows, book.misreads_start, book.refuses_c1_controls) = (true, true, true);
         },
         ..PLAIN
@@ -136,7 +136,7 @@ static LOADERS: &[Loader] = &[
         ],
         quirks: |book| {
             hadoop_lines(book);
-            book.quotes = QuoteStyle::Lenient;
+            book.framing = book.framing.in_style(QuoteStyle::Lenient);
         },
         max_columns: Some(20_480),
         ..PLAIN
@@ -163,7 +163,7 @@ static LOADERS: &[Loader] = &[
         ],
         quirks: |book| {
             hadoop_lines(book);
-            book.quotes = QuoteStyle::Lenient;
+            book.framing = book.framing.in_style(QuoteStyle::Lenient);
         },
         ..PLAIN
     },

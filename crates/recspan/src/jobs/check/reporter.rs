@@ -3,7 +3,7 @@
 use recspan_codec::Codec;
 use recspan_core::FindingKind::{self, *};
 use recspan_core::judge::{Caveat, Code, Fault, Head, Tally, Verdict};
-use recspan_core::{Flaw, Totals};
+use recspan_core::{Overlong, Totals};
 
 use super::{Policy, partial_record_problem};
 use crate::causes::{self, Cause, Opinion};
@@ -111,7 +111,7 @@ impl Reporter {
             emit(Row::Finding(finding))?;
         }
         let is_explained =
-            Flaw::is_explained(self.long_records, length) && !self.opinion.is_foreign();
+            Overlong::is_explained(self.long_records, length) && !self.opinion.is_foreign();
         self.long_records += u64::from(has(TooLong));
         match (&verdict.sample, verdict.faults.last()) {
             (Some(sample), Some(last)) if is_explained => {

@@ -155,7 +155,7 @@ impl Verifier<'_> {
         let totals = summaries.into_iter().map(Summary::into_totals);
         let mut totals = totals.collect::<Result<Vec<_>, _>>()?;
         let rows = totals.len() - 1;
-        let last = (take(&mut totals[0].flaws), take(&mut totals[rows].torn));
+        let last = (take(&mut totals[0].overlong), take(&mut totals[rows].torn));
         let lines = &totals[0];
         records::report(last, &lines.opening, &self.limit, tasks, emit)?;
 
@@ -224,7 +224,7 @@ impl Verifier<'_> {
             return Ok(());
         }
         let torn = so_far.iter_mut().flat_map(Summary::take_torn).collect();
-        let found = (so_far[0].take_flaws(), torn);
+        let found = (so_far[0].take_overlong(), torn);
         records::report(found, so_far[0].opening(), &self.limit, tasks, emit)
     }
 }

@@ -1,6 +1,6 @@
 //! Reports the lines that are too long for a task, and the CSV records that lines tear apart.
 
-use recspan_core::{FindingKind, Flaw, TornRecord};
+use recspan_core::{FindingKind, Overlong, TornRecord};
 
 use super::{Tasks, task};
 use crate::error::Result;
@@ -13,7 +13,7 @@ const MOST_SKIPPED_BYTES: u64 = i32::MAX as u64;
 
 /// Gives the findings in the order in which their lines end, which no cut of the file can change.
 pub(super) fn report(
-    (flaws, torn): (Vec<Flaw>, Vec<TornRecord>),
+    (overlong, torn): (Vec<Overlong>, Vec<TornRecord>),
     opening: &[u8],
     limit: &Limit,
     tasks: Tasks,
@@ -26,10 +26,7 @@ pub(super) fn report(
         "read the file with Spark's multiLine=true, which does not split it, or with recspan's data source"
     };
     let mut torn = torn.into_iter().peekable();
-    for long in flaws
-        .iter()
-        .filter_map(|flaw| long_line(flaw, limit, tasks))
-    {
+    for long in overlong.iter().map(|line| long_line(line, limit, tasks)) {
         while let Some(record) = torn.next_if(|record| record.last_line < long.offset) {
             emit(torn_record(record, advice, tasks))?;
         }
@@ -38,17 +35,8 @@ pub(super) fn report(
     torn.try_for_each(|record| emit(torn_record(record, advice, tasks)))
 }
 
-fn long_line(flaw: &Flaw, limit: &Limit, tasks: Tasks) -> Option<Finding> {
-    let &Flaw::TooLong {
-        number,
-        offset,
-        length,
-        ref sample,
-        ..
-    } = flaw
-    else {
-        return None;
-    };
+fn long_line(line: &Overlong, limit: &Limit, tasks: Tasks) -> Finding {
+    let (offset, length) = (line.offset, line.length);
     let owner = tasks.owning(offset).map_or("its task".to_owned(), task);
     let too_far = length
         .checked_sub(MOST_SKIPPED_BYTES)
@@ -61,12 +49,12 @@ fn long_line(flaw: &Flaw, limit: &Limit, tasks: Tasks) -> Option<Finding> {
     });
     let why = limit.explain(length, length);
     let message = format!("{owner} will run out of memory or come close{others}: {why}");
-    Some(Finding {
-        number: Some(number),
+    Finding {
+        number: Some(line.number),
         length: Some(length),
-        preview: Some(preview(sample, length)),
+        preview: Some(preview(&line.sample, length)),
         ..Finding::new(FindingKind::TooLong, tasks.path, offset, message)
-    })
+    }
 }
 
 fn torn_record(record: TornRecord, advice: &str, tasks: Tasks) -> Finding {

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
-use recspan_core::{Flaw, Measure, Summary};
+use recspan_core::{Measure, Summary};
 
 use super::{Tasks, Verifier};
 use crate::content::Summaries;
@@ -42,14 +42,9 @@ impl Verifier<'_> {
         let longest = self.limit.bytes();
         let mut measure = rows.clone();
         (measure.flag_longer_than, measure.count_terminators) = (Some(longest), true);
-        let any_long = |flaws: Vec<Flaw>| {
-            flaws
-                .iter()
-                .any(|flaw| matches!(flaw, Flaw::TooLong { .. }))
-        };
         let is_long = |summary: &mut Summary| {
             let open = summary.checkpoint().map(|at| at.offset - at.record_start);
-            open > Some(longest) || any_long(summary.take_flaws())
+            open > Some(longest) || !summary.take_overlong().is_empty()
         };
         let mut gave_up = false;
         let visit = |so_far: &mut Summaries| {
