@@ -1,4 +1,4 @@
-//! What the page shows of a survey, in bounded memory however many files and findings there are.
+//! What the page shows of the files, in bounded memory however many files and findings there are.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -78,7 +78,7 @@ impl Digest {
         self.remedy.as_ref().filter(|_| !self.beyond_remedy)
     }
 
-    /// Takes the next row of [`recspan::survey`].
+    /// Takes the next row of the first pass.
     pub fn add(&mut self, row: Row) {
         match row {
             Row::Finding(finding) => self.current.add_finding(finding),

@@ -38,25 +38,16 @@ use target::Target;
 /// For a report, `sink` gets each file's [`Row::Checked`] or [`Row::Error`], and any [`Row::Note`]
 /// that says that a file is not what it was read as. It cannot stop the job.
 pub fn run(request: &Request, mut sink: impl FnMut(Row) -> ControlFlow<()>) -> Result<(), Error> {
-    let Action::Report {
-        out,
-        stats,
-        limit,
-        plan,
-    } = &request.action
-    else {
+    let Action::Report { out, stats, plan } = &request.action else {
         return request.run(sink);
     };
     let target = Target::new(request, out)?;
-    let mut framed = request.inputs.clone();
-    framed.framing = limit.framing(&framed.framing)?;
     let mut stats = stats.clone();
     stats.histogram = true;
-    stats.columns = framed.framing.dialect().is_some();
 
     let (mut digest, mut advice) = (Digest::default(), Advice::default());
     let mut landmarks = Landmarks::default();
-    landmarks.survey(&request.inputs, &stats, limit, |row| {
+    landmarks.check_and_measure(&request.inputs, &stats, |row| {
         let is_warning = matches!(&row, Row::Note(note) if words::means_misread(note.kind));
         if is_warning || matches!(row, Row::Checked(_) | Row::Error(_)) {
             _ = sink(row.clone());
@@ -66,11 +57,11 @@ pub fn run(request: &Request, mut sink: impl FnMut(Row) -> ControlFlow<()>) -> R
         ControlFlow::Continue(())
     })?;
     digest.finish(plan.block_size.get());
-    let maps = Maps::read(&framed, plan, &landmarks, &digest.notable)?;
+    let maps = Maps::read(&request.inputs, plan, &landmarks, &digest.notable)?;
 
     let run = Run {
         inputs: &request.inputs,
-        limit,
+        limit: &request.inputs.load.limit(),
         unit: stats.unit,
         planner: plan.planner,
         clean_command: advice.command(request),

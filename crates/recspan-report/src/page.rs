@@ -97,7 +97,7 @@ pub fn render(run: &Run, digest: &Digest, maps: &Maps) -> askama::Result<String>
             index,
             file,
             map: maps.of(index, file),
-            field_unit: inputs.shape.unit,
+            field_unit: inputs.load.unit,
         })
     };
     let cards = within(CARDS_BYTES, all_cards())?;

@@ -9,7 +9,7 @@ use std::path::Path;
 use common::naive::Rules;
 use common::{Case, for_cases, rows};
 use fastrand::Rng;
-use recspan::{CleanOptions, CleanedFile, Codec, Limit, RestoreOptions};
+use recspan::{CleanOptions, CleanedFile, Codec, RestoreOptions};
 use recspan_codec::Decoder;
 
 fn content_of(path: &Path) -> Vec<u8> {
@@ -57,8 +57,9 @@ fn clean_and_restore(
         case.folder.path().join("restored"),
     );
     let (mut inputs, name) = (case.inputs(), case.path.file_name().unwrap());
-    let mut options = CleanOptions::new(&out, Limit::max_length(limit));
-    (options.header, options.separate_json) = (false, separate_json);
+    let mut options = CleanOptions::new(&out);
+    (inputs.load.max_length, inputs.load.header) = (Some(limit), Some(false));
+    options.separate_json = separate_json;
     // Random content can look like some other format.
     (options.force, options.sync) = (true, false);
     let row = only!(
@@ -74,11 +75,7 @@ fn clean_and_restore(
     assert!(content_of(&restored.join(name)) == case.content);
 
     inputs.paths = vec![out.join(name).into()];
-    let checked = only!(
-        rows(|sink| recspan::check(&inputs, &options.limit, sink)),
-        Checked
-    )
-    .remove(0);
+    let checked = only!(rows(|sink| recspan::check(&inputs, sink)), Checked).remove(0);
     assert_eq!((checked.findings, checked.records), (0, row.kept_records));
     let clean = content_of(&out.join(name));
     assert_eq!(clean.len() as u64, row.kept_bytes);

@@ -3,28 +3,21 @@
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
-use recspan::{
-    Action, Dialect, Encoding, Error, FieldLimit, FindingKind, Options, Request, Unit, Verb,
-};
+use recspan::{Dialect, Encoding, Error, FieldLimit, FindingKind, Options, Request, Unit, Verb};
 use serde_json::{Value, json};
 
-fn request(verb: Verb, options: Value) -> Result<Request, Error> {
-    Request::new(verb, Options::from_json(&options.to_string())?)
-}
-
-#[test]
-fn typed_values_and_text_mean_the_same() {
-    let typed = json!({
-        "paths": ["a"], "max_length": 1024, "no_quote": true, "hidden": false, "heap": null,
-        "max_field_length": {"name": 8}, "allow": ["nul_byte"], "timeout": 2.0,
-    });
-    let text = json!({
-        "paths": "a", "max_length": "1024", "no_quote": "true", "hidden": "FALSE",
-        "max_field_length": "name=8", "allow": "nul_byte", "timeout": "2",
-    });
-    let [typed, text] = [typed, text].map(|options| request(Verb::Check, options).unwrap());
-    assert_eq!(typed.options(), text.options());
-    assert!(matches!(typed.action, Action::Check(limit) if limit.bytes() == 1024));
+fn request(verb: Verb, given: Value) -> Result<Request, Error> {
+    let mut options = Options::default();
+    for (name, value) in given.as_object().unwrap() {
+        for value in value.as_array().cloned().unwrap_or(vec![value.clone()]) {
+            let text = value.as_str().map_or(value.to_string(), str::to_owned);
+            match name.as_str() {
+                "paths" => options.paths.push(text.into()),
+                _ => options.add(name, text)?,
+            }
+        }
+    }
+    Request::new(verb, options)
 }
 
 #[test]
@@ -34,53 +27,55 @@ fn options_say_what_a_file_is() {
         "fields": 3, "encoding": "cp1252", "unit": "chars", "max_field_length": ["1k", "a=b=7"],
         "allow": "blank_record", "engine": "postgres", "max_length": "2k",
     });
-    let Request { inputs, action, .. } = request(Verb::Check, options).unwrap();
+    let load = request(Verb::Check, options).unwrap().inputs.load;
     assert_eq!(
-        inputs.framing.dialect(),
+        load.framing.unwrap().dialect(),
         Dialect::unquoted(b'\t', Some(b'\\')).ok()
     );
-    let shape = inputs.shape;
     assert_eq!(
-        (shape.skip_lines, shape.header, shape.fields),
-        (2, false, 3.try_into().ok())
+        (load.skip_lines, load.header, load.fields),
+        (Some(2), Some(false), 3.try_into().ok())
     );
     assert_eq!(
-        (shape.encoding, shape.unit),
+        (load.encoding, load.unit),
         (Some(Encoding::Windows1252), Unit::Chars)
     );
     assert_eq!(
-        shape.max_field_lengths,
+        load.max_field_lengths,
         [
             FieldLimit::new(None, 1024),
             FieldLimit::new(Some("a=b".into()), 7)
         ]
     );
-    assert_eq!(shape.allow, [FindingKind::BlankRecord]);
-    assert!(matches!(action, Action::Check(limit) if limit.bytes() == 2048));
+    assert_eq!(load.allow, [FindingKind::BlankRecord]);
+    assert_eq!(load.max_length, Some(2048));
 }
 
 #[test]
-fn a_request_survives_serialising_with_any_bytes() {
+fn a_request_takes_any_bytes_and_shows_no_secret() {
     let mut options = Options::default();
     options.paths = vec![OsStr::from_bytes(b"caf\xe9").into(), "b".into()];
     options.add("out", OsStr::from_bytes(b"\xff")).unwrap();
     options.add("hadoop_conf", "hex=secret").unwrap();
     options.add_escaped("separator", r"\xfe".as_ref()).unwrap();
-    let sent = Request::new(Verb::Clean, options).unwrap();
-    let received: Request = serde_json::from_str(&serde_json::to_string(&sent).unwrap()).unwrap();
+    let request = Request::new(Verb::Clean, options).unwrap();
     assert_eq!(
-        (received.verb(), received.options()),
-        (Verb::Clean, sent.options())
-    );
-    assert_eq!(
-        received
+        request
             .inputs
+            .load
             .framing
+            .as_ref()
+            .unwrap()
             .dialect()
             .and_then(|dialect| dialect.separator().single()),
         Some(0xFE)
     );
-    assert!(!format!("{received:?}").contains("secret"));
+    assert!(
+        request
+            .command(Verb::Check, "")
+            .starts_with(r"recspan check $'caf\xe9' b ")
+    );
+    assert!(!format!("{request:?}").contains("secret"));
 }
 
 #[test]
@@ -112,7 +107,6 @@ fn unusable_options_are_refused_without_their_secrets() {
             json!({"paths": "a", "csv": "yes"}),
             "'yes' for --csv: choose one of true, false",
         ),
-        (json!({"paths": "a", "fields": [1]}), "--fields cannot take"),
         (json!({"paths": "a", "fields": -1}), "'-1' for --fields"),
         (
             json!({"paths": "a", "jsonl": true, "csv": true}),
@@ -135,12 +129,12 @@ fn unusable_options_are_refused_without_their_secrets() {
 #[test]
 fn a_command_repeats_what_matters_and_no_secret() {
     let options = json!({
-        "paths": ["it's", "-x", {"hex": "e91b"}, "https://me:secret@host/a?sig=secret", "s3://b/c?.csv"],
+        "paths": ["it's", "-x", "\u{1b}", "https://me:secret@host/a?sig=secret", "s3://b/c?.csv"],
         "out": "page.html", "top": 3, "max_length": "10k", "delimiter": "-\u{0}01", "quote": "'",
-        "threads": 2, "segment_size": 1, "hadoop_conf": {"key": "secret"},
+        "threads": 2, "segment_size": 1, "hadoop_conf": "key=secret",
     });
     let request = request(Verb::Report, options).unwrap();
-    let start = r"recspan clean 'it'\''s' ./-x $'\xe9\x1b' https://host/a 's3://b/c?.csv' --max-length 10k --delimiter='-\x0001'";
+    let start = r"recspan clean 'it'\''s' ./-x $'\x1b' https://host/a 's3://b/c?.csv' --max-length 10k --delimiter='-\x0001'";
     assert_eq!(
         request.command(Verb::Clean, "--out good"),
         format!(r"{start} --quote ''\''' --out good")

@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use std::ops::ControlFlow;
 
 use common::{for_cases, rows};
-use recspan::{ErrorKind, Inputs, Limit, Row, StatsOptions, StorageErrorKind};
+use recspan::{ErrorKind, Inputs, Row, StatsOptions, StorageErrorKind};
 
 #[test]
 fn stats_are_those_of_the_naive_reader() {
@@ -45,8 +45,10 @@ fn stats_are_those_of_the_naive_reader() {
 fn check_finds_what_the_naive_reader_does() {
     for_cases(500, |mut case| {
         let limit = case.random.u64(0..12);
-        let check =
-            |inputs: Inputs| rows(|sink| recspan::check(&inputs, &Limit::max_length(limit), sink));
+        let check = |mut inputs: Inputs| {
+            inputs.load.max_length = Some(limit);
+            rows(|sink| recspan::check(&inputs, sink))
+        };
         let rows = check(case.inputs());
         assert_eq!(rows, check(case.inputs()));
 
@@ -93,7 +95,7 @@ fn offenders() -> (tempfile::TempDir, Inputs) {
     std::fs::write(folder.path().join("a"), "xx\n".repeat(1_000_000)).unwrap();
     std::fs::write(folder.path().join("b"), "x\n").unwrap();
     let mut inputs = Inputs::new([folder.path()]);
-    inputs.threads = 2.try_into().ok();
+    (inputs.threads, inputs.load.max_length) = (2.try_into().ok(), Some(1));
     (folder, inputs)
 }
 
@@ -103,7 +105,7 @@ fn a_file_that_shrinks_during_the_scan_is_an_error_and_the_next_is_still_read() 
         let (folder, mut inputs) = offenders();
         inputs.segment_size = segment_size.try_into().ok();
         let (mut shrunk, mut others) = (false, Vec::new());
-        let outcome = recspan::check(&inputs, &Limit::max_length(1), |row| {
+        let outcome = recspan::check(&inputs, |row| {
             if !std::mem::replace(&mut shrunk, true) {
                 std::fs::write(folder.path().join("a"), "").unwrap();
             }
@@ -124,7 +126,7 @@ fn a_file_that_shrinks_during_the_scan_is_an_error_and_the_next_is_still_read() 
 fn a_sink_that_stops_gets_no_more_and_reading_stops_too() {
     let (_folder, inputs) = offenders();
     let mut taken = 0;
-    let outcome = recspan::check(&inputs, &Limit::max_length(1), |_| {
+    let outcome = recspan::check(&inputs, |_| {
         taken += 1;
         ControlFlow::Break(())
     });
@@ -135,7 +137,7 @@ fn a_sink_that_stops_gets_no_more_and_reading_stops_too() {
 #[test]
 fn a_cancelled_job_fails_and_ends_no_file() {
     let (_folder, inputs) = offenders();
-    let outcome = recspan::check(&inputs, &Limit::max_length(1), |row| {
+    let outcome = recspan::check(&inputs, |row| {
         assert!(matches!(row, Row::Finding(_)));
         inputs.progress.cancel();
         ControlFlow::Continue(())

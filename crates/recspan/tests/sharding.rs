@@ -115,7 +115,7 @@ fn for_tables(
         let (mut inputs, size) = (case.inputs(), size_of(&mut case));
         let may_skip = case.rules.record_length.is_none() && case.random.u8(..4) == 0;
         let skipped = if may_skip { case.random.usize(1..4) } else { 0 };
-        inputs.shape.skip_lines = skipped as u64;
+        inputs.load.skip_lines = Some(skipped as u64);
         let header = case.random.bool();
         let codec = case
             .random

@@ -10,7 +10,7 @@ use std::process::Command;
 
 use common::rows;
 use fastrand::Rng;
-use recspan::{CleanOptions, Codec, Dialect, Framing, Inputs, Limit, RestoreOptions};
+use recspan::{CleanOptions, Codec, Dialect, Framing, Inputs, RestoreOptions};
 use recspan_codec::{Container, Decoder, Encoder};
 
 /// More than is held in memory.
@@ -79,9 +79,10 @@ fn spilled_records_are_kept_or_quarantined_whole() {
         let [path, out, back] = [name, "out", "back"].map(|name| folder.path().join(name));
 
         let mut inputs = Inputs::new([&path]);
-        inputs.framing = Framing::lines().with_csv(Dialect::default()).unwrap();
+        inputs.load.framing = Framing::lines().with_csv(Dialect::default()).ok();
+        inputs.load.max_length = Some(LIMIT as u64);
         inputs.threads = NonZeroUsize::new(if seed / 4 % 2 == 0 { 3 } else { 1 });
-        let mut options = CleanOptions::new(&out, Limit::max_length(LIMIT as u64));
+        let mut options = CleanOptions::new(&out);
         options.only_changed = content != kept && random.bool();
         options.sync = false;
         let write = || {

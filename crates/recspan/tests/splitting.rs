@@ -8,7 +8,7 @@ use std::os::unix::fs::FileExt;
 use common::naive::Rules;
 use common::{Case, for_cases, rows};
 use recspan::{
-    BOM, Codec, Error, Inputs, Landmarks, Limit, PlanOptions, Planner, RecordReader, Row, Selection,
+    BOM, Codec, Error, Inputs, Landmarks, Load, PlanOptions, Planner, RecordReader, Row, Selection,
 };
 
 fn plan(split_size: u64) -> PlanOptions {
@@ -243,7 +243,7 @@ fn many_splits_in_any_order_take_one_look_back() {
     let content = "1,a row that has no quotes\n".repeat(1 << 20);
     std::fs::write(&path, &content).unwrap();
     let mut inputs = Inputs::new([&path]);
-    inputs.framing = inputs.framing.with_csv(Default::default()).unwrap();
+    inputs.load.framing = recspan::Framing::lines().with_csv(Default::default()).ok();
     let (size, length) = (content.len() as u64, 100);
     let split = |index| Selection::Split {
         start: size / 51 * index,
@@ -257,8 +257,8 @@ fn many_splits_in_any_order_take_one_look_back() {
 }
 
 fn surveyed(inputs: &Inputs) -> Landmarks {
-    let (mut landmarks, limit) = (Landmarks::default(), Limit::max_length(1 << 20));
-    rows(|sink| landmarks.survey(inputs, &Default::default(), &limit, sink));
+    let mut landmarks = Landmarks::default();
+    rows(|sink| landmarks.check_and_measure(inputs, &Default::default(), sink));
     landmarks
 }
 
@@ -337,7 +337,7 @@ fn cuts_are_the_block_edges_inside_a_records_own_bytes() {
 fn verify_counts_records_and_finds_each_one_that_lines_would_tear() {
     for_cases(500, |mut case| {
         let (inputs, options) = (case.inputs(), plan(case.piece_size()));
-        let rows = rows(|sink| recspan::verify(&inputs, &options, Limit::DEFAULT_HEAP, sink));
+        let rows = rows(|sink| recspan::verify(&inputs, &options, Load::DEFAULT_HEAP, sink));
         assert_eq!(
             only!(rows, Checked)[0].records,
             case.parsed.records.len() as u64
@@ -387,7 +387,9 @@ fn verify_finds_the_same_in_segments_as_in_one_walk() {
 
         let mut unquoted = case.rules.clone();
         (unquoted.csv, unquoted.escape) = (false, None);
-        let limit = Limit::of_engine("hadoop".parse().unwrap(), heap).bytes();
+        let mut load = Load::default();
+        (load.engine, load.heap) = ("hadoop".parse().ok(), Some(heap));
+        let limit = load.limit().bytes();
         let lines = unquoted.parse(&case.content).records;
         let long = lines.iter().filter(|line| line.value.len() as u64 > limit);
         let found = only!(in_segments, Finding)
@@ -428,7 +430,7 @@ fn a_split_inside_a_giant_record_reads_little_more_than_itself() {
         .unwrap();
     for delimiter in [&b"\n"[..], b"||"] {
         let mut inputs = Inputs::new([&path]);
-        inputs.framing = recspan::Framing::delimited(delimiter).unwrap();
+        inputs.load.framing = recspan::Framing::delimited(delimiter).ok();
         assert_eq!(
             copy(
                 &inputs,
@@ -457,7 +459,7 @@ fn rewritten_in_mid_run(more: usize, job: impl Fn(&Inputs, &mut dyn FnMut()) -> 
         let file = std::fs::File::options().write(true).open(&path).unwrap();
         file.set_modified(std::time::UNIX_EPOCH).unwrap();
         let mut inputs = Inputs::new([&path]);
-        inputs.framing = inputs.framing.with_csv(Default::default()).unwrap();
+        inputs.load.framing = recspan::Framing::lines().with_csv(Default::default()).ok();
         inputs.threads = std::num::NonZeroUsize::new(threads);
         let mut new = Some(content("\"new\nrow\"\n", more));
         let mut rewrite = || {
@@ -475,7 +477,7 @@ fn every_walk_fails_on_a_file_that_is_rewritten_under_it() {
     type Job = fn(&Inputs, Sink) -> Result<(), Error>;
     let jobs: [Job; 2] = [
         |inputs, sink| recspan::splits(inputs, &plan(100), true, sink),
-        |inputs, sink| recspan::verify(inputs, &plan(100), Limit::DEFAULT_HEAP, sink),
+        |inputs, sink| recspan::verify(inputs, &plan(100), Load::DEFAULT_HEAP, sink),
     ];
     for more in [0, 1000] {
         for job in jobs {

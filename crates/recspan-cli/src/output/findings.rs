@@ -41,7 +41,7 @@ struct FileFindings {
 impl FindingsTable {
     pub fn new(request: &Request) -> Self {
         let detail = match request.action {
-            Action::Check(_) => Detail::EachKind,
+            Action::Check => Detail::EachKind,
             Action::Verify { .. } => Detail::EachFinding,
             _ => Detail::None,
         };

@@ -47,7 +47,7 @@ impl Csv {
                 },
                 |row| matches!(row, Row::Record(_)),
             ),
-            Action::Verify { .. } | Action::Check(_) => (
+            Action::Verify { .. } | Action::Check => (
                 "kind path number offset length preview message path_hex line fields expected column name",
                 |row| matches!(row, Row::Finding(_)),
             ),

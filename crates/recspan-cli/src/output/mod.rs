@@ -74,7 +74,7 @@ impl Printer {
             (_, Action::Shard(_)) => Box::new(shards::ShardTable::new()),
             _ => Box::new(findings::FindingsTable::new(request)),
         };
-        let judges = matches!(action, Action::Check(_) | Action::Verify { .. });
+        let judges = matches!(action, Action::Check | Action::Verify { .. });
         Ok(Self {
             console,
             view,

@@ -78,13 +78,13 @@ impl Verdict {
         if let Some(budget) = &self.budget {
             writeln!(output, "{}", super::budget::sentence(budget))?;
         }
-        if let Action::Check(limit) = action
-            && let Some(call) = limit.assumption(&self.request.inputs)
+        if let Action::Check = action
+            && let Some(call) = self.request.inputs.load.assumption()
         {
             writeln!(output, "Assumed loader: {}", printable(call.as_bytes()))?;
         }
         self.write_checked(output)?;
-        if let Action::Check(_) = action
+        if let Action::Check = action
             && let Some(command) = self.advice.command(&self.request)
         {
             writeln!(output, "To set the offenders aside: {command}")?;
@@ -125,8 +125,8 @@ impl Verdict {
         let (mut in_all, mut in_some) = (Vec::new(), Vec::new());
         for (&kind, &files) in &self.checked {
             let subject = match (kind, &self.request.action) {
-                (FindingKind::TooLong, Action::Check(limit)) => {
-                    format!("record length against {limit}")
+                (FindingKind::TooLong, Action::Check) => {
+                    format!("record length against {}", self.request.inputs.load.limit())
                 }
                 _ => subject(kind).to_owned(),
             };
@@ -146,8 +146,8 @@ impl Verdict {
         }
         let has_engine = !self.request.options().get("engine").is_empty();
         let unchecked = match self.request.action {
-            Action::Check(_) if has_engine => "types and constraints",
-            Action::Check(_) => {
+            Action::Check if has_engine => "types and constraints",
+            Action::Check => {
                 "types, constraints, and all else that a loader refuses; for that, name its --engine"
             }
             _ => "what the records hold; check does that",

@@ -2,23 +2,24 @@
 
 use super::sample::{Sample, is_json};
 use super::{Cause, CauseKind};
-use crate::jobs::check::{Format, Policy};
+use crate::load::FileLoad;
+use recspan_core::Format;
 
-pub(super) fn cause(policy: &Policy, sample: &Sample) -> Option<Cause> {
+pub(super) fn cause(load: &FileLoad, sample: &Sample) -> Option<Cause> {
     let text = sample.bytes.trim_ascii_start();
     let starts_with = |start: &str| {
         text.get(..start.len())
             .is_some_and(|text| text.eq_ignore_ascii_case(start.as_bytes()))
     };
-    let message = match policy.format {
-        Format::Lines => return None,
+    let message = match load.dialect.format() {
+        Format::Lines | Format::Fixed => return None,
         _ if ["<!doctype html", "<html", "<?xml"]
             .into_iter()
             .any(starts_with) =>
         {
             "this looks like an HTML or XML page, such as a failed download leaves; fetch the file again, or leave it out with --exclude"
         }
-        Format::Json => not_json_lines(policy, sample)?,
+        Format::Jsonl => not_json_lines(load, sample)?,
         // `[1,2]` could be a row, but a name in quotes after a brace could not.
         _ if memchr::memmem::find(text, b"\":").is_some() && is_json(text, sample.is_whole) => {
             "this looks like JSON, not a table; check it apart with --jsonl, and leave it out here with --exclude"
@@ -28,17 +29,17 @@ pub(super) fn cause(policy: &Policy, sample: &Sample) -> Option<Cause> {
     Some(Cause::sure(CauseKind::OtherFormat, message.to_owned()))
 }
 
-fn not_json_lines(policy: &Policy, sample: &Sample) -> Option<&'static str> {
+fn not_json_lines(load: &FileLoad, sample: &Sample) -> Option<&'static str> {
     const DOCUMENT: &str = "this is a JSON document, not JSON lines; load it as one (format='array' or 'unstructured' in DuckDB, \
         multiLine=True in Spark), or give each object a line with `jq -c '.[]'` and leave this file out with --exclude";
-    let rows = sample.filled_rows(&policy.book.framing);
+    let rows = sample.filled_rows(&load.book.framing);
     let lines: Vec<_> = rows
         .iter()
         .map(|row| sample.value(row).trim_ascii())
         .filter(|line| !line.is_empty())
         .collect();
     let text = sample.bytes.trim_ascii_start();
-    let wants_objects = policy.book.json.is_some_and(|json| json.objects_only);
+    let wants_objects = load.book.json.is_some_and(|json| json.objects_only);
     let is_one_array = lines.len() <= 1
         && text.starts_with(b"[")
         && text[1..].trim_ascii_start().starts_with(b"{");

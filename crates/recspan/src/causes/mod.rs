@@ -16,13 +16,14 @@ use serde::{Deserialize, Serialize};
 use crate::content::Input;
 use crate::content::{Backlog, Content};
 use crate::error::Result;
-use crate::jobs::check::{Format, Policy};
-use crate::jobs::verify::misread_codec;
+use crate::load::FileLoad;
+use crate::load::misread_codec;
 use crate::progress::Meter;
 use crate::text::preview;
 use crate::{FilePath, Note, Row};
 use framing::{absent_delimiter, odd_line_ends, wrong_record_length};
 use record::{nul_run, unseparated_json};
+use recspan_core::Format;
 use sample::Sample;
 use unchecked::Unchecked;
 
@@ -74,15 +75,15 @@ impl Cause {
     }
 
     /// Whether it takes the place of the findings of the file's records.
-    pub fn is_finding(&self, policy: &Policy) -> bool {
+    pub fn is_finding(&self, load: &FileLoad) -> bool {
         let matters = match self.kind {
-            CauseKind::WrongEncoding => policy.rejects(FindingKind::InvalidEncoding),
+            CauseKind::WrongEncoding => load.rejects(FindingKind::InvalidEncoding),
             CauseKind::OddFirstRow | CauseKind::WrongSeparator | CauseKind::WrongQuoting => {
-                policy.rejects(FindingKind::FieldCount)
+                load.rejects(FindingKind::FieldCount)
             }
             _ => true,
         };
-        self.is_sure && matters && policy.rejects(FindingKind::WrongFormat)
+        self.is_sure && matters && load.rejects(FindingKind::WrongFormat)
     }
 
     /// Whether the file's quotes mean nothing, as it is read.
@@ -127,9 +128,9 @@ impl Opinion {
         Ok(&held[..held.len().min(SAMPLE_BYTES)])
     }
 
-    pub fn of(input: &Input, policy: &Policy, bytes: &[u8]) -> Self {
+    pub fn of(input: &Input, load: &FileLoad, bytes: &[u8]) -> Self {
         let (book, opening) = (
-            &policy.book,
+            &load.book,
             &bytes[..bytes.len().min(Summary::OPENING_BYTES)],
         );
         let sample = Sample::new(
@@ -140,20 +141,20 @@ impl Opinion {
         )
         .quoted(book.framing.dialect().unwrap_or_default().style());
         let cause = foreign::cause(&input.path, input.codec, &book.framing, opening)
-            .or_else(|| json::cause(policy, &sample))
+            .or_else(|| json::cause(load, &sample))
             .or_else(|| table::cause(book, &sample))
             .or_else(|| table::wrong_delimiter(&book.framing, opening))
             .or_else(|| framing::wrong_encoding(book, &sample));
-        let is_lines = policy.format == Format::Lines && cause.is_none();
+        let is_lines = load.dialect.format() == Format::Lines && cause.is_none();
         let mut lines = bytes
             .strip_prefix(BOM)
             .unwrap_or(bytes)
             .split(|byte| b"\r\n".contains(byte));
         let first_line = lines.next().unwrap_or_default();
         // A pipe has no name for an engine to go by.
-        let opener = policy
+        let opener = load
             .opener()
-            .filter(|_| input.entry.size().is_some() && policy.rejects(FindingKind::UnsafeCodec));
+            .filter(|_| input.entry.size().is_some() && load.rejects(FindingKind::UnsafeCodec));
         let named = (&input.path, input.entry.relative());
         let wrong_codec =
             opener.and_then(
@@ -189,12 +190,12 @@ impl Opinion {
     pub fn notes(
         &self,
         path: &FilePath,
-        policy: &Policy,
+        load: &FileLoad,
         tally: &Tally,
         totals: &Totals,
         has_long_record: bool,
     ) -> Vec<Row> {
-        let framing = &policy.book.framing;
+        let framing = &load.book.framing;
         let mut notes: Vec<_> = self.cause.iter().map(|cause| cause.note(path)).collect();
         if self.is_foreign() {
             return notes;
@@ -206,7 +207,7 @@ impl Opinion {
         notes.extend(remark.map(|(kind, message)| Note::row(kind, path, 0, message)));
         let may_be_quoted = self.unchecked.as_ref().is_some_and(Unchecked::has_quotes);
         let odd = odd_line_ends(tally, may_be_quoted)
-            .filter(|_| !(policy.rejects(FindingKind::LineEnding) && tally.rejected > 0));
+            .filter(|_| !(load.rejects(FindingKind::LineEnding) && tally.rejected > 0));
         notes.extend(odd.map(|(offset, (kind, message))| Note::row(kind, path, offset, message)));
         notes.extend(self.unchecked.iter().map(|unchecked| unchecked.note(path)));
         notes

@@ -65,21 +65,21 @@ impl Scan {
         let Some(source) = source.as_deref() else {
             return inspection.examine_whole(&input, Content::whole(&input, 1, &meter)?, &mut send);
         };
-        let head = inspection.head_of(&input, source, &meter);
+        let start = inspection.start_of(&input, source, &meter)?;
         let segment = Segment {
             source,
             stored: split.stored.clone(),
             is_last: split.index + 1 == split.file.splits,
             usual_size: USUAL_SPLIT_BYTES,
-            head: head.as_ref(),
+            file: &start,
         };
         inspection.examine_segment(&input, segment, &meter, &mut send)
     }
 }
 
 /// The finisher's side.
-pub(super) struct Inspected {
-    assembler: Assembler,
+pub(super) struct Assembly {
+    assembler: Assembler<'static>,
     /// The unfinished file, with its index.
     open: Option<(u64, File)>,
     /// Where its next part starts, and its first split if it has several.
@@ -87,14 +87,14 @@ pub(super) struct Inspected {
     split: Option<Split>,
 }
 
-impl Inspected {
-    pub fn new(inspection: Inspection) -> Self {
-        Self {
-            assembler: Assembler::new(inspection),
+impl Assembly {
+    pub fn of(scan: &Scan) -> Option<Self> {
+        Some(Self {
+            assembler: Assembler::new(scan.inspection.clone()?, scan.observer()),
             open: None,
             next: (0, 0),
             split: None,
-        }
+        })
     }
 
     pub fn abandon(&mut self) {

@@ -2,7 +2,7 @@
 
 use recspan_core::Totals;
 
-use super::inspect::Inspected;
+use super::inspect::Assembly;
 use super::wire::{Body, Part, Stretch, decode};
 use super::{File, Purpose, Scan};
 use crate::error::Result;
@@ -72,7 +72,7 @@ impl Merger {
 pub struct Finisher {
     scan: Scan,
     open: Option<(u64, Stretch)>,
-    inspected: Option<Inspected>,
+    inspected: Option<Assembly>,
     total: Total,
     /// The file whose later parts count for nothing.
     failed: Option<u64>,
@@ -82,7 +82,7 @@ impl Finisher {
     pub fn new(scan: Scan) -> Self {
         Self {
             open: None,
-            inspected: scan.inspection.clone().map(Inspected::new),
+            inspected: Assembly::of(&scan),
             total: Total::default(),
             failed: None,
             scan,
@@ -101,7 +101,7 @@ impl Finisher {
         let mut rows = gathered(|emit| match (open, decode(&part.bytes)?) {
             (_, Body::Failed(failure)) => {
                 self.failed = Some(part.file);
-                self.inspected.iter_mut().for_each(Inspected::abandon);
+                self.inspected.iter_mut().for_each(Assembly::abandon);
                 emit(Row::Error(failure.into()))
             }
             (_, Body::Steps(steps)) => {

@@ -29,8 +29,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::content::Input;
 use crate::error::{Error, ErrorKind, Result};
-use crate::run::inspect::Inspection;
-use crate::{FilePath, Inputs, Limit, StatsOptions, StorageErrorKind};
+use crate::jobs::check::{self, Reporter};
+use crate::jobs::stats::Measurer;
+use crate::run::inspect::{Inspection, Observer};
+use crate::{FilePath, Inputs, StatsOptions, StorageErrorKind};
 pub use batch::{RecordBatch, Values};
 pub use first_pass::Entrances;
 pub use merge::{Finisher, Merger};
@@ -44,7 +46,7 @@ pub enum Purpose {
     /// The rows of [`stats`](crate::stats).
     Stats(StatsOptions),
     /// The rows of [`check`](crate::check).
-    Check(Limit),
+    Check,
     /// The records themselves.
     Read {
         /// Records that are longer have no value.
@@ -66,23 +68,22 @@ pub struct Scan {
 impl Scan {
     /// Fails if the options do not suit the purpose.
     pub fn new(inputs: Inputs, purpose: Purpose) -> Result<Self> {
-        let mut measure = Measure::new(inputs.framing.clone());
+        let framing = inputs.load.given_dialect()?.framing;
+        let mut measure = Measure::new(framing.clone());
         measure.top = 0;
         let mut inspection = None;
         match &purpose {
             Purpose::Stats(options) if options.columns => {
-                inspection = Some(Inspection::new(&inputs, None, Some(options))?)
+                inspection = Some(options.inspection(&inputs.load)?)
             }
-            Purpose::Stats(options) => measure = options.measure(&inputs.framing)?,
-            Purpose::Check(limit) => {
-                inspection = Some(Inspection::new(&inputs, Some(limit), None)?)
-            }
+            Purpose::Stats(options) => measure = options.measure(&framing)?,
+            Purpose::Check => inspection = Some(check::inspection(&inputs.load)?),
             Purpose::Read { max_length } if *max_length > RecordBatch::MAX_LENGTH => {
                 return Err(Error::invalid(
                     "--max-length takes at most 1g here, since a value must fit in an array of the JVM",
                 ));
             }
-            Purpose::Read { .. } => measure = Measure::bare(inputs.framing.clone()),
+            Purpose::Read { .. } => measure = Measure::bare(framing.clone()),
         }
         Ok(Self {
             inputs,
@@ -90,6 +91,14 @@ impl Scan {
             measure,
             inspection,
         })
+    }
+
+    /// What turns the inspection's results into rows.
+    fn observer(&self) -> Box<dyn Observer> {
+        match &self.purpose {
+            Purpose::Stats(options) => Box::new(Measurer::alone(options)),
+            _ => Box::new(Reporter::default()),
+        }
     }
 
     /// Finds a listed file again, as it was listed.

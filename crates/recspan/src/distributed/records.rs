@@ -119,7 +119,7 @@ impl OpenSplit {
             Codec::None => self.input.entry.size(),
             _ => self.reader.position(),
         };
-        if let Some((bytes, length)) = content_bytes.zip(scan.inputs.framing.record_length())
+        if let Some((bytes, length)) = content_bytes.zip(scan.measure.framing.record_length())
             && let partial @ 1.. = bytes % length
         {
             return Err(Error::invalid(format!(

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::str::FromStr;
 
 use crate::error::{Error, Result};
-use crate::{Budget, FindingKind, Inputs, Limit, Row, check};
+use crate::{Budget, FindingKind, Inputs, Row, check};
 
 /// A percentage is rounded to nine decimals, so that 0.29% of 10,000 is 29 and not a little less.
 const PARTS_PER_PERCENT: u128 = 1_000_000_000;
@@ -110,12 +110,11 @@ impl Rejects {
 /// Like [`check`], and ends with a [`Row::Budget`].
 pub fn check_within(
     inputs: &Inputs,
-    limit: &Limit,
     most: MaxRejects,
     mut sink: impl FnMut(Row) -> ControlFlow<()>,
 ) -> Result<()> {
     let (mut rejects, mut flow) = (Rejects::default(), ControlFlow::Continue(()));
-    check(inputs, limit, |row| {
+    check(inputs, |row| {
         rejects.add(&row);
         flow = sink(row);
         flow

@@ -10,8 +10,9 @@ use recspan_core::{Framing, Lengths, Measure, Totals, Unit};
 use crate::causes;
 use crate::error::{Error, Result};
 use crate::jobs::check::partial_record;
+use crate::load::{FileLoad, Load};
 use crate::rows::Emit;
-use crate::run::inspect::Inspection;
+use crate::run::inspect::{Inspected, Inspection, Observer};
 use crate::run::job::Job;
 use crate::run::scan::{Event, scan};
 use crate::text::literal;
@@ -69,6 +70,27 @@ impl StatsOptions {
         (measure.unit, measure.top, measure.trim_padding) =
             (self.unit, self.top, self.trim_padding);
         Ok(measure)
+    }
+
+    /// Reads each table only to measure it.
+    pub(crate) fn inspection(&self, load: &Load) -> Result<Inspection> {
+        let (measure, options) = (self.measure(&load.given_dialect()?.framing)?, self.clone());
+        Inspection::new(load, Some(measure), move |load| {
+            if load.book.table.is_none() {
+                return Err(Error::invalid(
+                    "--columns is for tables; add --csv or --no-quote",
+                ));
+            }
+            (load.book.rejects, load.book.notes) = Default::default();
+            options.measure_columns(load);
+            Ok(())
+        })
+    }
+
+    pub(crate) fn measure_columns(&self, load: &mut FileLoad) {
+        if let Some(table) = &mut load.book.table {
+            (table.measures_columns, table.skips_blank) = (true, self.skip_empty);
+        }
     }
 
     /// The figures of one file, or of several.
@@ -159,7 +181,9 @@ pub fn stats(
 ) -> Result<()> {
     Job::run(inputs, sink, |job, emit| {
         if options.columns {
-            return Inspection::new(inputs, None, Some(options))?.run(job, emit);
+            return options
+                .inspection(&inputs.load)?
+                .run(job, Measurer::alone(options), emit);
         }
         let mut total = Total::default();
         scan(job, &options.measure(job.framing())?, |event| match event {
@@ -196,6 +220,56 @@ pub(crate) fn warn(
             partial.message,
         ))
     })
+}
+
+/// Gives the figures of the files of an inspection.
+pub(crate) struct Measurer {
+    options: StatsOptions,
+    total: Total,
+    /// If not, another observer gives the notes, and the total comes even for one file.
+    is_alone: bool,
+}
+
+impl Measurer {
+    pub fn alone(options: &StatsOptions) -> Self {
+        Self {
+            options: options.clone(),
+            total: Total::default(),
+            is_alone: true,
+        }
+    }
+
+    pub fn after_findings(options: &StatsOptions) -> Self {
+        Self {
+            is_alone: false,
+            ..Self::alone(options)
+        }
+    }
+}
+
+impl Observer for Measurer {
+    fn close(&mut self, file: &Inspected, emit: &mut Emit) -> Result<()> {
+        let (Some(totals), path) = (&file.measured, &file.path) else {
+            return Ok(());
+        };
+        if let Some(cause) = file.opinion.cause.as_ref().filter(|_| self.is_alone) {
+            emit(cause.note(path))?;
+        }
+        self.total
+            .add(path, file.stored_bytes, totals, &self.options);
+        let table = file.load.book.table.as_ref();
+        let columns = table.map(|_| (&file.tally.columns, &file.head.names[..]));
+        self.options
+            .file_rows(path, file.stored_bytes, totals, columns, emit)
+    }
+
+    fn finish(&mut self, emit: &mut Emit) -> Result<()> {
+        let total = std::mem::take(&mut self.total);
+        match self.is_alone {
+            true => total.finish(&self.options, emit),
+            false => emit(total.into_row(&self.options)),
+        }
+    }
 }
 
 /// Adds up files.

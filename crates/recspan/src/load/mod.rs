@@ -1,3 +1,17 @@
-//! The description of a load.
+//! A load: how files are written, and the engine that will read them.
+//!
+//! A [`Load`] has only what the user gave. Each file's own [`FileLoad`] fills in the rest.
 
-pub mod shape;
+mod codec;
+mod engine;
+mod file;
+mod formats;
+mod given;
+mod limit;
+mod rules;
+
+pub(crate) use codec::{Opener, hadoop_extension, misread_codec};
+pub use engine::Engine;
+pub(crate) use file::FileLoad;
+pub use given::{FieldLimit, Load};
+pub use limit::Limit;

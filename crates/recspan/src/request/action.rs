@@ -2,9 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{
-    CleanOptions, Limit, PlanOptions, RestoreOptions, Selection, ShardOptions, StatsOptions,
-};
+use crate::{CleanOptions, PlanOptions, RestoreOptions, Selection, ShardOptions, StatsOptions};
 
 /// What a [`Request`](crate::Request) does: a job, with the settings that it takes besides its inputs.
 #[derive(Clone, Debug)]
@@ -41,7 +39,7 @@ pub enum Action {
         heap: u64,
     },
     /// Runs [`check`](crate::check).
-    Check(Limit),
+    Check,
     /// Runs [`clean`](crate::clean).
     Clean(CleanOptions),
     /// Runs [`restore`](crate::restore).
@@ -54,8 +52,6 @@ pub enum Action {
         out: PathBuf,
         /// What to measure.
         stats: StatsOptions,
-        /// What to check.
-        limit: Limit,
         /// How the files are stored and split.
         plan: PlanOptions,
     },

@@ -40,7 +40,7 @@ impl ClusterRequest {
         let Request { inputs, action, .. } = Request::of_any_paths(verb, options)?;
         let purpose = match action {
             Action::Stats(options) => Purpose::Stats(options),
-            Action::Check(limit) => Purpose::Check(limit),
+            Action::Check => Purpose::Check,
             Action::Read {
                 selections,
                 head: None,

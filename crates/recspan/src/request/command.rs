@@ -7,8 +7,9 @@ use recspan_source::is_remote;
 use super::definition::flag;
 use super::table::{CHOOSE_FILES, CONFLICTS, NEVER_REPEATED};
 use super::{Arity, Definition, Options, Verb};
+use crate::FilePath;
+use crate::run::inputs::Commands;
 use crate::text::{literal, printable};
-use crate::{Inputs, Row};
 
 impl Options {
     /// `recspan VERB`, the paths, those options that `verb` takes, and then `more`. The options in
@@ -35,19 +36,14 @@ impl Options {
     }
 }
 
-impl Inputs {
-    /// Ends the message of a note that suggests options with the whole command to run next.
-    pub(crate) fn complete_advice(&self, row: &mut Row) {
-        if let Row::Note(note) = row
-            && let Some(more) = &note.try_with
-        {
-            let mut options = Options::clone(&self.options);
-            options.paths = vec![note.path.as_os_str().to_owned()];
-            CHOOSE_FILES
-                .iter()
-                .for_each(|name| _ = options.remove(name));
-            note.message += &format!("; run: {}", options.command(Verb::Check, more));
+impl Commands for Options {
+    fn check_again(&self, path: &FilePath, more: &str) -> String {
+        let mut options = self.clone();
+        options.paths = vec![path.as_os_str().to_owned()];
+        for name in CHOOSE_FILES {
+            options.remove(name);
         }
+        options.command(Verb::Check, more)
     }
 }
 

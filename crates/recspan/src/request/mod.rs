@@ -19,7 +19,6 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use recspan_core::Kernel;
-use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::{Inputs, MaxRejects, RecordReader, Row, Selection};
@@ -31,7 +30,7 @@ pub use options::Options;
 use table::{CONFLICTS, Values};
 pub use verb::Verb;
 
-/// A command with checked options, ready to run. It serialises as its `verb` and its `options`.
+/// A command with checked options, ready to run.
 ///
 /// ```
 /// use std::ops::ControlFlow;
@@ -40,7 +39,8 @@ pub use verb::Verb;
 /// # let folder = tempfile::tempdir()?;
 /// # let path = folder.path().join("a.txt");
 /// std::fs::write(&path, "ab\ncdef\n")?;
-/// let mut options = Options::from_json(r#"{"max_length": 3}"#)?;
+/// let mut options = Options::default();
+/// options.add("max_length", "3")?;
 /// options.paths.push(path.into());
 /// let mut findings = 0;
 /// Request::new(Verb::Check, options)?.run(|row| {
@@ -50,8 +50,7 @@ pub use verb::Verb;
 /// assert_eq!(findings, 1);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(try_from = "Unchecked", into = "Unchecked")]
+#[derive(Clone, Debug)]
 pub struct Request {
     /// The files, and how to read them.
     pub inputs: Inputs,
@@ -60,12 +59,7 @@ pub struct Request {
     /// The budget of `check` or `clean`.
     pub max_rejects: Option<MaxRejects>,
     verb: Verb,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Unchecked {
-    verb: Verb,
-    options: Options,
+    options: Arc<Options>,
 }
 
 impl Request {
@@ -92,13 +86,15 @@ impl Request {
         let values = Values::parse(&options)?;
         refuse_conflicts(&options)?;
         let mut inputs = values.inputs(&options.paths)?;
-        inputs.options = Arc::new(options);
+        let options = Arc::new(options);
+        inputs.commands = Some(options.clone());
         let action = values.action(verb, &inputs)?;
         Ok(Self {
             inputs,
             action,
             max_rejects: values.max_rejects,
             verb,
+            options,
         })
     }
 
@@ -109,7 +105,7 @@ impl Request {
 
     /// The options, as they were given.
     pub fn options(&self) -> &Options {
-        &self.inputs.options
+        &self.options
     }
 
     /// Runs the job, and streams its rows to `sink`.
@@ -121,9 +117,9 @@ impl Request {
             Action::Splits { plan, ownership } => crate::splits(inputs, plan, *ownership, sink),
             Action::Read { selections, .. } => list_records(inputs, selections, sink),
             Action::Verify { plan, heap } => crate::verify(inputs, plan, *heap, sink),
-            Action::Check(limit) => match self.max_rejects {
-                Some(most) => crate::check_within(inputs, limit, most, sink),
-                None => crate::check(inputs, limit, sink),
+            Action::Check => match self.max_rejects {
+                Some(most) => crate::check_within(inputs, most, sink),
+                None => crate::check(inputs, sink),
             },
             Action::Clean(options) => crate::clean(inputs, options, sink),
             Action::Restore(options) => crate::restore(options, sink),
@@ -144,23 +140,6 @@ impl Request {
             options.remove("out");
         }
         options.command(verb, more)
-    }
-}
-
-impl TryFrom<Unchecked> for Request {
-    type Error = Error;
-
-    fn try_from(Unchecked { verb, options }: Unchecked) -> Result<Self> {
-        Self::new(verb, options)
-    }
-}
-
-impl From<Request> for Unchecked {
-    fn from(request: Request) -> Self {
-        Self {
-            verb: request.verb,
-            options: request.options().clone(),
-        }
     }
 }
 

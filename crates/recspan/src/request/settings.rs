@@ -9,8 +9,8 @@ use super::values::{Bytes, Character, HadoopSetting, PlannerName};
 use super::{Action, Verb};
 use crate::error::{Error, Result};
 use crate::{
-    CleanOptions, Dialect, Framing, Inputs, Limit, PlanOptions, Planner, RestoreOptions, Selection,
-    Shape, ShardOptions, ShardSize, StatsOptions, Storage, StorageOptions,
+    CleanOptions, Dialect, Framing, Inputs, Load, PlanOptions, Planner, RestoreOptions, Selection,
+    ShardOptions, ShardSize, StatsOptions, Storage, StorageOptions,
 };
 
 /// Spark's defaults, on `local[2]` for the last.
@@ -37,16 +37,15 @@ impl Values {
             },
             Verb::Verify => Action::Verify {
                 plan: self.plan()?,
-                heap: bytes(self.heap).unwrap_or(Limit::DEFAULT_HEAP),
+                heap: bytes(self.heap).unwrap_or(Load::DEFAULT_HEAP),
             },
-            Verb::Check => Action::Check(self.limit()?),
+            Verb::Check => Action::Check,
             Verb::Clean => Action::Clean(self.clean()?),
             Verb::Restore => Action::Restore(self.restore(inputs)?),
             Verb::Shard => Action::Shard(self.shard()?),
             Verb::Report => Action::Report {
                 out: self.out()?.into(),
                 stats: self.stats(),
-                limit: self.limit()?,
                 plan: self.plan()?,
             },
         })
@@ -58,8 +57,7 @@ impl Values {
         inputs.list.exclude = self.exclude.clone();
         inputs.list.hidden = self.hidden;
         inputs.storage = self.storage();
-        inputs.framing = self.framing()?;
-        inputs.shape = self.shape();
+        inputs.load = self.load()?;
         inputs.codec = self.codec;
         inputs.threads = self.threads;
         inputs.segment_size = self.segment_size.map(|size| size.0);
@@ -105,17 +103,24 @@ impl Values {
         Ok(framing.with_csv(dialect)?)
     }
 
-    fn shape(&self) -> Shape {
-        Shape {
+    fn load(&self) -> Result<Load> {
+        let load = Load {
+            framing: Some(self.framing()?).filter(|framing| *framing != Framing::lines()),
             jsonl: self.jsonl,
-            skip_lines: self.skip_lines.unwrap_or(0),
-            header: !self.no_header,
-            fields: self.fields,
+            header: self.no_header.then_some(false),
+            skip_lines: self.skip_lines,
             encoding: self.encoding,
+            fields: self.fields,
+            engine: self.engine,
+            heap: bytes(self.heap),
+            max_length: bytes(self.max_length),
             max_field_lengths: self.max_field_length.clone(),
             unit: self.unit.unwrap_or_default(),
             allow: self.allow.clone(),
-        }
+            #[cfg(test)]
+            scaled_limit: None,
+        };
+        load.validate().map(|()| load)
     }
 
     fn stats(&self) -> StatsOptions {
@@ -127,22 +132,6 @@ impl Values {
             trim_padding: self.trim_padding,
             columns: self.columns,
         }
-    }
-
-    fn limit(&self) -> Result<Limit> {
-        let (heap, max_length) = (bytes(self.heap), bytes(self.max_length));
-        let Some(engine) = self.engine else {
-            let of_spark = || heap.map_or_else(Limit::default, Limit::of_heap);
-            return Ok(max_length.map_or_else(of_spark, Limit::max_length));
-        };
-        if heap.is_some() && !engine.has_heap() {
-            return Err(Error::invalid(format!(
-                "--heap is for the engines spark and hadoop; the limit of {} is fixed",
-                engine.name()
-            )));
-        }
-        let limit = Limit::of_engine(engine, heap.unwrap_or(Limit::DEFAULT_HEAP));
-        Ok(max_length.map_or(limit, |bytes| limit.with_max_length(bytes)))
     }
 
     fn selections(&self, inputs: &Inputs) -> Result<Vec<Selection>> {
@@ -172,9 +161,8 @@ impl Values {
     }
 
     fn clean(&self) -> Result<CleanOptions> {
-        let mut options = CleanOptions::new(self.out()?, self.limit()?);
+        let mut options = CleanOptions::new(self.out()?);
         options.quarantine = self.quarantine.clone();
-        options.header = !self.no_header;
         options.separate_json = self.separate_json;
         options.only_changed = self.only_changed;
         options.salvage = self.salvage;

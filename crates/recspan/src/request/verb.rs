@@ -3,17 +3,15 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
-
 use crate::Error;
 
 macro_rules! verbs {
     ($($(#[$doc:meta])* $verb:ident = $name:literal in $set:ident,)*) => {
         /// A command of `recspan`, which is also a function of the Python package.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
         pub enum Verb {
-            $($(#[$doc])* #[serde(rename = $name)] $verb,)*
+            $($(#[$doc])* $verb,)*
         }
 
         impl Verb {

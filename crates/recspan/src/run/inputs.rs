@@ -1,14 +1,15 @@
 //! The options that every job takes.
 
 use std::ffi::OsString;
+use std::fmt::Debug;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::sync::Arc;
 
 use recspan_codec::Codec;
-use recspan_core::Framing;
 use recspan_source::{ListOptions, Storage};
 
-use crate::{Options, Progress, Shape};
+use crate::load::Load;
+use crate::{FilePath, Progress, Row};
 
 /// The files of a job, and how to read them.
 #[derive(Clone, Debug)]
@@ -20,10 +21,8 @@ pub struct Inputs {
     pub list: ListOptions,
     /// Holds the settings of remote stores, and the connections to them.
     pub storage: Storage,
-    /// Where records end.
-    pub framing: Framing,
-    /// What records should hold.
-    pub shape: Shape,
+    /// How the files are written, and what their records must pass.
+    pub load: Load,
     /// Overrides each file's extension.
     pub codec: Option<Codec>,
     /// By default one for each core, and at least 8 for remote files.
@@ -32,27 +31,44 @@ pub struct Inputs {
     pub segment_size: Option<NonZeroU64>,
     /// Counts the bytes that have been read, and cancels the job.
     pub progress: Progress,
-    /// What a [`Request`](crate::Request) was made from, which advice repeats.
-    pub(crate) options: Arc<Options>,
+    /// Set by a front that has a command line to advise.
+    pub(crate) commands: Option<Arc<dyn Commands>>,
+}
+
+/// Spells the commands that advice gives.
+pub(crate) trait Commands: Debug + Send + Sync {
+    /// The command that checks `path` alone, with `more` options.
+    fn check_again(&self, path: &FilePath, more: &str) -> String;
 }
 
 impl Inputs {
     /// The most `threads` that a job takes.
     pub const MAX_THREADS: usize = 1024;
 
-    /// These paths, read as lines.
+    /// These paths, with nothing said of their load.
     pub fn new(paths: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
         Self {
             paths: paths.into_iter().map(Into::into).collect(),
             list: ListOptions::default(),
             storage: Storage::new(Default::default()),
-            framing: Framing::lines(),
-            shape: Shape::default(),
+            load: Load::default(),
             codec: None,
             threads: None,
             segment_size: None,
             progress: Progress::default(),
-            options: Arc::default(),
+            commands: None,
+        }
+    }
+
+    /// Ends the message of a note that suggests options with what to run next.
+    pub(crate) fn complete_advice(&self, row: &mut Row) {
+        if let Row::Note(note) = row
+            && let Some(more) = &note.try_with
+        {
+            note.message += &match &self.commands {
+                Some(commands) => format!("; run: {}", commands.check_again(&note.path, more)),
+                None => format!("; check it with {more}"),
+            };
         }
     }
 

@@ -27,6 +27,7 @@ const SPARE_OPEN_FILES: usize = 32;
 pub(crate) struct Job<'a> {
     pub inputs: &'a Inputs,
     pub meter: Meter,
+    framing: Framing,
     /// How many threads can compute at once.
     pub cores: usize,
     /// How many read at once.
@@ -55,6 +56,7 @@ impl<'a> Job<'a> {
         };
         Ok(Self {
             inputs,
+            framing: inputs.load.given_dialect()?.framing,
             meter: Meter::new(&inputs.progress),
             cores,
             threads,
@@ -103,8 +105,9 @@ impl<'a> Job<'a> {
         }
     }
 
-    pub fn framing(&self) -> &'a Framing {
-        &self.inputs.framing
+    /// What the options spell out, for the jobs that detect nothing.
+    pub fn framing(&self) -> &Framing {
+        &self.framing
     }
 
     /// The files, listed as they are asked for.

@@ -61,7 +61,7 @@ impl Case {
     /// With any number of threads, and segments down to one byte.
     pub fn inputs(&mut self) -> Inputs {
         let mut inputs = Inputs::new([&self.path]);
-        inputs.framing = self.rules.framing();
+        inputs.load.framing = Some(self.rules.framing());
         inputs.threads = NonZeroUsize::new(self.random.usize(1..4));
         inputs.segment_size = NonZeroU64::new(self.piece_size());
         inputs

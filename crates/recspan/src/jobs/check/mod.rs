@@ -1,9 +1,5 @@
 //! Finds the records that would make a load fail, and says why.
 
-mod engine;
-mod formats;
-mod limit;
-mod policy;
 #[cfg(test)]
 mod properties;
 mod reporter;
@@ -13,39 +9,23 @@ use std::ops::ControlFlow;
 use recspan_core::{FindingKind, Framing, Totals};
 
 use crate::error::Result;
+use crate::load::Load;
 use crate::run::inspect::Inspection;
 use crate::run::job::Job;
 use crate::text::counted;
-use crate::{FilePath, Finding, Inputs, Row, StatsOptions};
-pub use engine::Engine;
-pub(crate) use formats::Format;
-pub use limit::Limit;
-pub(crate) use policy::Policy;
+use crate::{FilePath, Finding, Inputs, Row};
 pub(crate) use reporter::{Reporter, noted_faults, over_file_limit};
 
 /// Gives each file's [`Row::Finding`]s and [`Row::Note`]s, and then a [`Row::Checked`]. Which rules
-/// apply follows from the engine of `limit` and from [`Inputs::shape`].
-pub fn check(
-    inputs: &Inputs,
-    limit: &Limit,
-    sink: impl FnMut(Row) -> ControlFlow<()>,
-) -> Result<()> {
+/// apply follows from [`Inputs::load`].
+pub fn check(inputs: &Inputs, sink: impl FnMut(Row) -> ControlFlow<()>) -> Result<()> {
     Job::run(inputs, sink, |job, emit| {
-        Inspection::new(inputs, Some(limit), None)?.run(job, emit)
+        inspection(&inputs.load)?.run(job, Reporter::default(), emit)
     })
 }
 
-/// [`check`] and [`stats`](crate::stats) in one pass: a [`Row::Stats`] follows each
-/// [`Row::Checked`], and a [`Row::Total`] always comes last.
-pub fn survey(
-    inputs: &Inputs,
-    options: &StatsOptions,
-    limit: &Limit,
-    sink: impl FnMut(Row) -> ControlFlow<()>,
-) -> Result<()> {
-    Job::run(inputs, sink, |job, emit| {
-        Inspection::new(inputs, Some(limit), Some(options))?.run(job, emit)
-    })
+pub(crate) fn inspection(load: &Load) -> Result<Inspection> {
+    Inspection::new(load, None, |_| Ok(()))
 }
 
 /// The short last fixed-length record of a file that was only summarised.

@@ -12,8 +12,8 @@ use std::path::Path;
 use fastrand::Rng;
 
 use crate::{
-    CleanOptions, Dialect, Engine, FieldLimit, FindingKind, Framing, Inputs, Limit, RestoreOptions,
-    Row, StatsOptions, Unit,
+    CleanOptions, Dialect, Engine, FieldLimit, FindingKind, Framing, Inputs, Landmarks,
+    RestoreOptions, Row, StatsOptions, Unit,
 };
 
 fn rows(
@@ -28,14 +28,13 @@ fn rows(
     rows
 }
 
-/// Options for a file at `path`, and whether an engine is named.
-fn settings(random: &mut Rng, path: &Path) -> (Inputs, Limit, bool) {
+/// Options for a file at `path`.
+fn settings(random: &mut Rng, path: &Path) -> Inputs {
     let mut inputs = Inputs::new([path]);
-    let engine = Engine::all().get(random.usize(..Engine::all().len() + 2));
-    let bytes = random.choice([5, 9, 14, 40, 200, 1 << 20]).unwrap();
-    let limit = engine.map_or(Limit::max_length(bytes), |engine| {
-        Limit::of_engine(engine, 0).scaled_to(bytes)
-    });
+    let load = &mut inputs.load;
+    load.engine = Engine::all().get(random.usize(..Engine::all().len() + 2));
+    load.scaled_limit = random.choice([5, 9, 14, 40, 200, 1 << 20]);
+    load.max_length = load.scaled_limit.filter(|_| load.engine.is_none());
     let ends = match random
         .choice(["", "", "", "", "\n", "\r\n", "||", "é"])
         .unwrap()
@@ -44,11 +43,11 @@ fn settings(random: &mut Rng, path: &Path) -> (Inputs, Limit, bool) {
         delimiter => Framing::delimited(delimiter.as_bytes()).unwrap(),
     };
     let escape = (random.u8(..4) == 0 && ends.delimiter().is_none()).then_some(b'\\');
-    let reads_csv = limit.framing(&ends).unwrap().dialect().is_some();
-    inputs.framing = match random.u8(..10) {
+    let reads_csv = load.given_dialect().unwrap().framing.dialect().is_some();
+    let framing = match random.u8(..10) {
         0 if !reads_csv => Framing::fixed(random.u64(1..9)).unwrap(),
         0..=3 => {
-            inputs.shape.jsonl = !reads_csv && random.bool();
+            load.jsonl = !reads_csv && random.bool();
             ends
         }
         4 | 5 => ends
@@ -58,20 +57,19 @@ fn settings(random: &mut Rng, path: &Path) -> (Inputs, Limit, bool) {
             .with_csv(Dialect::new(b',', b'"', escape).unwrap())
             .unwrap(),
     };
-    let shape = &mut inputs.shape;
-    (shape.header, shape.skip_lines) = (random.bool(), random.choice([0, 0, 0, 1, 3]).unwrap());
-    if inputs.framing.dialect().is_some() && random.u8(..4) == 0 {
-        shape.fields = NonZeroU64::new(random.u64(..3));
-        shape.max_field_lengths = vec![FieldLimit::new(None, random.u64(1..5))];
-        shape.unit = if random.bool() {
+    (load.header, load.skip_lines) = (Some(random.bool()), random.choice([0, 0, 0, 1, 3]));
+    if load.framing.insert(framing).dialect().is_some() && random.u8(..4) == 0 {
+        load.fields = NonZeroU64::new(random.u64(..3));
+        load.max_field_lengths = vec![FieldLimit::new(None, random.u64(1..5))];
+        load.unit = if random.bool() {
             Unit::Chars
         } else {
             Unit::Bytes
         };
     }
     // Random content often looks like some other format.
-    shape.allow = vec![FindingKind::WrongFormat];
-    shape.allow.extend(
+    load.allow = vec![FindingKind::WrongFormat];
+    load.allow.extend(
         random
             .choice([
                 FindingKind::LineEnding,
@@ -80,17 +78,23 @@ fn settings(random: &mut Rng, path: &Path) -> (Inputs, Limit, bool) {
             ])
             .filter(|_| random.u8(..4) == 0),
     );
-    (inputs, limit, engine.is_some())
+    inputs
 }
 
 /// Rows or JSON lines, some of which are damaged.
-fn content(random: &mut Rng, inputs: &Inputs, limit: &Limit, length: usize) -> Vec<u8> {
+fn content(random: &mut Rng, inputs: &Inputs, length: usize) -> Vec<u8> {
     let usual = random
         .choice(["\n", "\n", "\r\n", "\r"])
         .unwrap()
         .as_bytes();
-    let end = inputs.framing.delimiter().unwrap_or(usual);
-    let is_json = inputs.shape.jsonl || limit.reads_json();
+    let dialect = inputs.load.given_dialect().unwrap();
+    let end = inputs
+        .load
+        .framing
+        .as_ref()
+        .and_then(Framing::delimiter)
+        .unwrap_or(usual);
+    let is_json = dialect.jsonl;
     let sound: &[&str] = match is_json {
         true => &[
             "{}",
@@ -168,7 +172,8 @@ fn a_cleaned_file_has_no_findings_and_restores_to_the_original() {
     for seed in 0..seeds {
         let (random, folder) = (&mut Rng::with_seed(seed), tempfile::tempdir().unwrap());
         let [path, out, back] = ["a", "out", "back"].map(|name| folder.path().join(name));
-        let (mut inputs, limit, has_engine) = settings(random, &path);
+        let mut inputs = settings(random, &path);
+        let has_engine = inputs.load.engine.is_some();
         let length = random.usize(
             1..if seed % 250 == 0 {
                 600_000
@@ -178,12 +183,11 @@ fn a_cleaned_file_has_no_findings_and_restores_to_the_original() {
                 90
             },
         );
-        let content = content(random, &inputs, &limit, length);
+        let content = content(random, &inputs, length);
         fs::write(&path, &content).unwrap();
         let case = format!(
-            "seed {seed}: {limit} {:?} {:?} {}",
-            inputs.framing,
-            inputs.shape,
+            "seed {seed}: {:?} {}",
+            inputs.load,
             content[..content.len().min(300)].escape_ascii()
         );
 
@@ -192,11 +196,11 @@ fn a_cleaned_file_has_no_findings_and_restores_to_the_original() {
             ..StatsOptions::default()
         };
         inputs.segment_size = NonZeroU64::new(u64::MAX);
-        let whole = rows(|sink| crate::survey(&inputs, &figures, &limit, sink));
+        let whole = rows(|sink| Landmarks::default().check_and_measure(&inputs, &figures, sink));
         inputs.threads = NonZeroUsize::new(random.usize(1..4));
         inputs.segment_size =
             NonZeroU64::new(random.u64(1 + length as u64 / 40..=1 + length as u64 / 2));
-        let cut = rows(|sink| crate::survey(&inputs, &figures, &limit, sink));
+        let cut = rows(|sink| Landmarks::default().check_and_measure(&inputs, &figures, sink));
         assert_eq!(
             whole.iter().zip(&cut).find(|(left, right)| left != right),
             None,
@@ -204,12 +208,10 @@ fn a_cleaned_file_has_no_findings_and_restores_to_the_original() {
         );
         assert_eq!(whole.len(), cut.len(), "{case}");
 
-        let mut options = CleanOptions::new(&out, limit);
+        let mut options = CleanOptions::new(&out);
         options.sync = false;
-        options.separate_json = (inputs.shape.jsonl || limit.reads_json())
-            && inputs.framing.dialect().is_none()
-            && inputs.framing.has_terminators()
-            && random.bool();
+        let dialect = inputs.load.given_dialect().unwrap();
+        options.separate_json = dialect.jsonl && dialect.framing.has_terminators() && random.bool();
         let kept = match rows(|sink| crate::clean(&inputs, &options, sink))
             .into_iter()
             .find(|row| matches!(row, Row::Cleaned(_) | Row::Error(_)))
@@ -246,7 +248,7 @@ fn a_cleaned_file_has_no_findings_and_restores_to_the_original() {
         }
 
         inputs.paths = vec![out.join("a").into()];
-        for row in rows(|sink| crate::check(&inputs, &limit, sink)) {
+        for row in rows(|sink| crate::check(&inputs, sink)) {
             match row {
                 Row::Checked(file) => assert_eq!(file.records, kept, "{case}"),
                 Row::Note(_) => {}

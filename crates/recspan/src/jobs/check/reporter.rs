@@ -2,75 +2,54 @@
 
 use recspan_codec::Codec;
 use recspan_core::FindingKind::{self, *};
+use recspan_core::Overlong;
 use recspan_core::judge::{Caveat, Code, Fault, Head, Tally, Verdict};
-use recspan_core::{Overlong, Totals};
 
-use super::{Policy, partial_record_problem};
+use super::partial_record_problem;
 use crate::causes::{self, Cause, Opinion};
 use crate::error::Result;
+use crate::load::FileLoad;
 use crate::rows::Emit;
+use crate::run::inspect::{Inspected, Observer};
 use crate::text::{counted, literal, preview_of};
 use crate::{CheckedFile, FilePath, Finding, Note, Row};
 
+/// What it has said of the current file.
+#[derive(Default)]
 pub(crate) struct Reporter {
-    path: FilePath,
-    codec: Codec,
-    opinion: Opinion,
     /// Whether the file has one finding that stands for those of all its records.
     is_misread: bool,
     findings: u64,
     long_records: u64,
     /// The most bytes that the engine counts of any record that is too long.
     greatest: Option<u64>,
-    /// Whether a greater limit would let each of those load.
-    only_length_fails: bool,
+    /// Whether one of those would fail under any limit.
+    fails_regardless: bool,
     partial_bytes: u64,
 }
 
-impl Reporter {
-    pub fn new(
-        policy: &Policy,
-        path: &FilePath,
-        codec: Codec,
-        opinion: Opinion,
-        emit: &mut Emit,
-    ) -> Result<Self> {
-        let misread = opinion
-            .cause
-            .as_ref()
-            .filter(|cause| cause.is_finding(policy));
-        let mut reporter = Self {
-            path: path.clone(),
-            codec,
+impl Observer for Reporter {
+    fn open(&mut self, file: &Inspected, emit: &mut Emit) -> Result<()> {
+        let misread = (file.opinion.cause.as_ref()).filter(|cause| cause.is_finding(&file.load));
+        *self = Self {
             is_misread: misread.is_some(),
-            opinion: opinion.clone(),
-            findings: 0,
-            long_records: 0,
-            greatest: None,
-            only_length_fails: true,
-            partial_bytes: 0,
+            ..Self::default()
         };
         if let Some(Cause { message, .. }) = misread {
-            reporter.report_file(WrongFormat, message.clone(), emit)?;
+            self.report_file(file, WrongFormat, message.clone(), emit)?;
         }
-        match opinion.wrong_codec {
-            Some((message, true)) => reporter.report_file(UnsafeCodec, message, emit)?,
-            Some((message, false)) => emit(Note::row("native_codec", path, 0, message))?,
-            None => {}
+        match file.opinion.wrong_codec.clone() {
+            Some((message, true)) => self.report_file(file, UnsafeCodec, message, emit),
+            Some((message, false)) => emit(Note::row("native_codec", &file.path, 0, message)),
+            None => Ok(()),
         }
-        Ok(reporter)
     }
 
-    pub fn add(
-        &mut self,
-        policy: &Policy,
-        head: &Head,
-        verdict: Verdict,
-        emit: &mut Emit,
-    ) -> Result<()> {
+    fn reject(&mut self, file: &Inspected, verdict: &Verdict, emit: &mut Emit) -> Result<()> {
         if self.is_misread {
             return Ok(());
         }
+        let (load, head) = (&*file.load, &file.head);
         let length = verdict.value.end - verdict.value.start;
         let has = |kind| verdict.has(kind);
         let setting_helps = !(has(JsonLimit) || has(UnclosedQuote) || verdict.caveat.is_some());
@@ -83,103 +62,102 @@ impl Reporter {
                 name: (fault.column)
                     .and_then(|column| head.names.get(column as usize - 1))
                     .map(|name| literal(name)),
-                ..Finding::new(fault.kind(), &self.path, fault.spot.offset, String::new())
+                ..Finding::new(fault.kind(), &file.path, fault.spot.offset, String::new())
             };
             finding.message = match fault.code {
                 Code::EndsInsideRecord { length } => {
                     (finding.length, self.partial_bytes) = (Some(length), length);
-                    partial_record_problem(length, &policy.book.framing)
+                    partial_record_problem(length, &load.book.framing)
                 }
                 Code::RecordTooLong { length, counted } => {
                     finding.length = Some(length);
                     self.greatest = self.greatest.max(Some(counted));
-                    self.only_length_fails &= setting_helps;
-                    policy.limit.explain_if(setting_helps, length, counted)
+                    self.fails_regardless |= !setting_helps;
+                    load.limit.explain_if(setting_helps, length, counted)
                 }
                 Code::TooFewFields { fields, expected }
                 | Code::TooManyFields { fields, expected } => {
                     (finding.fields, finding.expected) = (Some(fields), Some(expected));
-                    message(policy, fault, &verdict)
+                    message(load, fault, verdict)
                 }
                 Code::ValueTooLong { length, .. } => {
                     finding.length = Some(length);
-                    message(policy, fault, &verdict)
+                    message(load, fault, verdict)
                 }
-                _ => message(policy, fault, &verdict),
+                _ => message(load, fault, verdict),
             };
             self.findings += 1;
             emit(Row::Finding(finding))?;
         }
         let is_explained =
-            Overlong::is_explained(self.long_records, length) && !self.opinion.is_foreign();
+            Overlong::is_explained(self.long_records, length) && !file.opinion.is_foreign();
         self.long_records += u64::from(has(TooLong));
         match (&verdict.sample, verdict.faults.last()) {
             (Some(sample), Some(last)) if is_explained => {
-                causes::of_record(&self.path, last.spot.offset, length, sample).map_or(Ok(()), emit)
+                causes::of_record(&file.path, last.spot.offset, length, sample).map_or(Ok(()), emit)
             }
             _ => Ok(()),
         }
     }
 
-    /// What the file's start says is wrong with how it is read.
-    pub fn cause(&self) -> Option<&Cause> {
-        self.opinion.cause.as_ref()
-    }
-
-    /// `totals` has the file's size, records and opening.
-    pub fn finish(
-        mut self,
-        policy: &Policy,
-        (head, tally): (&Head, &Tally),
-        (stored_bytes, mut totals): (u64, Totals),
-        emit: &mut Emit,
-    ) -> Result<()> {
+    fn close(&mut self, file: &Inspected, emit: &mut Emit) -> Result<()> {
+        let (load, head, tally, stored_bytes) =
+            (&*file.load, &file.head, &file.tally, file.stored_bytes);
+        let mut totals = file.totals.clone();
         if let Some(problem) =
-            over_file_limit(policy, head, self.codec, stored_bytes).filter(|_| !self.is_misread)
+            over_file_limit(load, head, file.codec, stored_bytes).filter(|_| !self.is_misread)
         {
-            self.report_file(FileLimit, problem, emit)?;
+            self.report_file(file, FileLimit, problem, emit)?;
         }
         if !self.is_misread {
             (totals.terminators, totals.partial_bytes) =
                 (tally.terminator_counts(), self.partial_bytes);
             let notes =
-                self.opinion
-                    .notes(&self.path, policy, tally, &totals, self.greatest.is_some());
+                file.opinion
+                    .notes(&file.path, load, tally, &totals, self.greatest.is_some());
             notes
                 .into_iter()
-                .chain(noted_faults(&self.path, &self.opinion, tally))
+                .chain(noted_faults(&file.path, &file.opinion, tally))
                 .try_for_each(&mut *emit)?;
         }
-        let greatest = self.greatest.filter(|_| self.only_length_fails);
+        let greatest = self.greatest.filter(|_| !self.fails_regardless);
         emit(Row::Checked(CheckedFile {
-            path: self.path,
+            path: file.path.clone(),
             records: totals.records,
             findings: self.findings,
             rejected_records: Some(if self.is_misread { 0 } else { tally.rejected }),
-            checked: policy.book.rejects.iter().collect(),
-            remedy: greatest.and_then(|bytes| policy.limit.remedy(bytes)),
+            checked: load.book.rejects.iter().collect(),
+            remedy: greatest.and_then(|bytes| load.limit.remedy(bytes)),
         }))
     }
+}
 
-    fn report_file(&mut self, kind: FindingKind, message: String, emit: &mut Emit) -> Result<()> {
+impl Reporter {
+    fn report_file(
+        &mut self,
+        file: &Inspected,
+        kind: FindingKind,
+        message: String,
+        emit: &mut Emit,
+    ) -> Result<()> {
         self.findings += 1;
         emit(Row::Finding(Finding {
             number: Some(1),
             line: Some(1),
-            preview: Some(self.opinion.preview.clone()),
-            ..Finding::new(kind, &self.path, 0, message)
+            preview: Some(file.opinion.preview.clone()),
+            ..Finding::new(kind, &file.path, 0, message)
         }))
     }
 }
 
 /// Why the engine would refuse the file, whatever its records.
 pub(crate) fn over_file_limit(
-    policy: &Policy,
+    load: &FileLoad,
     head: &Head,
     codec: Codec,
     stored_bytes: u64,
 ) -> Option<String> {
-    let loader = policy.loader.filter(|_| policy.rejects(FileLimit))?;
+    let loader = load.loader.filter(|_| load.rejects(FileLimit))?;
     let columns = head
         .fields
         .zip(loader.max_columns)
@@ -216,7 +194,7 @@ pub(crate) fn noted_faults<'a>(
 }
 
 /// What is wrong, and what to do about it.
-fn message(policy: &Policy, fault: &Fault, verdict: &Verdict) -> String {
+fn message(load: &FileLoad, fault: &Fault, verdict: &Verdict) -> String {
     let mut message = fault.code.to_string();
     if let Code::TextAfterQuote {
         opened_before: Some(distance),
@@ -231,13 +209,13 @@ fn message(policy: &Policy, fault: &Fault, verdict: &Verdict) -> String {
         message += &format!("; {advice}");
     }
     let is_the_users_limit = fault.kind() == FieldTooLong
-        && policy
+        && load
             .book
             .table
             .iter()
             .flat_map(|table| &table.field_limits)
             .any(|limit| !limit.is_engines);
-    if let Some(cure) = policy
+    if let Some(cure) = load
         .loader
         .and_then(|loader| loader.cure(fault))
         .filter(|_| !is_the_users_limit)
@@ -252,7 +230,7 @@ fn message(policy: &Policy, fault: &Fault, verdict: &Verdict) -> String {
                     counted(lines, "line")
                 )
         }
-        Some(Caveat::MayHoldRows) if verdict.lines.1 > verdict.lines.0 && policy.book.recovers => {
+        Some(Caveat::MayHoldRows) if verdict.lines.1 > verdict.lines.0 && load.book.recovers => {
             message
                 + &format!(
                     "; lines {} to {} count as one record",

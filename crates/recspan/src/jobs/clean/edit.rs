@@ -8,7 +8,7 @@ use super::CleanOptions;
 use crate::content::Backlog;
 use crate::content::Input;
 use crate::error::Result;
-use crate::jobs::check::Policy;
+use crate::load::FileLoad;
 
 /// The reason for removing what follows the last whole record before damage.
 pub(super) const CUT_SHORT: &str = "cut_short";
@@ -17,7 +17,7 @@ pub(super) const CUT_SHORT: &str = "cut_short";
 #[derive(Clone, Copy)]
 pub(super) struct Rules<'a> {
     pub input: &'a Input,
-    pub policy: &'a Policy,
+    pub policy: &'a FileLoad,
     pub options: &'a CleanOptions,
 }
 

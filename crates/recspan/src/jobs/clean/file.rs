@@ -16,7 +16,7 @@ use super::{CleanOptions, judge};
 use crate::content::Input;
 use crate::content::{Backlog, Content};
 use crate::error::{Error, Result};
-use crate::jobs::check::Policy;
+use crate::load::FileLoad;
 use crate::progress::Meter;
 use crate::rows::Emit;
 use crate::text::counted;
@@ -38,7 +38,7 @@ impl From<Error> for Item {
 /// What the work on all files shares.
 pub(super) struct Cleaner<'a> {
     pub options: &'a CleanOptions,
-    pub policy: &'a Policy,
+    pub policy: &'a FileLoad,
     pub places: &'a Places,
     pub header: &'a Header,
     pub meter: &'a Meter,

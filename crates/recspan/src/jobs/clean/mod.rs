@@ -27,7 +27,7 @@ use crate::jobs::budget::Rejects;
 use crate::rows::Emit;
 use crate::run::job::Job;
 use crate::run::target::warn_of_hidden;
-use crate::{CleanOutcome, Inputs, Limit, MaxRejects, Row};
+use crate::{CleanOutcome, Inputs, MaxRejects, Row};
 use file::{Cleaner, Item};
 use folders::Places;
 use lines::{Header, Line, VERSION};
@@ -43,14 +43,10 @@ pub struct CleanOptions {
     pub out: OsString,
     /// A new or empty folder for the other records. By default it is `out` with `.quarantine` added.
     pub quarantine: Option<OsString>,
-    /// What a record must pass.
-    pub limit: Limit,
     /// Makes a record of each JSON value in a line that is such values run together.
     pub separate_json: bool,
     /// Writes only the files that have offenders.
     pub only_changed: bool,
-    /// Whether a CSV file's first record is a header, which must not be taken out.
-    pub header: bool,
     /// Cleans a file that seems to be something else, which is otherwise an error.
     pub force: bool,
     /// Keeps the whole records before the damage in a truncated or corrupt compressed file.
@@ -64,15 +60,13 @@ pub struct CleanOptions {
 }
 
 impl CleanOptions {
-    /// Takes out what fails `limit`, and writes the rest to `out`.
-    pub fn new(out: impl Into<OsString>, limit: Limit) -> Self {
+    /// Writes the sound records to `out`.
+    pub fn new(out: impl Into<OsString>) -> Self {
         Self {
             out: out.into(),
             quarantine: None,
-            limit,
             separate_json: false,
             only_changed: false,
-            header: true,
             force: false,
             salvage: false,
             max_rejects: None,

@@ -31,10 +31,8 @@ pub(super) type Finished = HashMap<PathBuf, Section>;
 /// A checksum of all that decides what is written for an input.
 pub(super) fn options_crc32(inputs: &Inputs, options: &CleanOptions, framing: &Framing) -> u32 {
     let CleanOptions {
-        limit,
         separate_json,
         only_changed,
-        header,
         force,
         salvage,
         out: _,
@@ -43,13 +41,12 @@ pub(super) fn options_crc32(inputs: &Inputs, options: &CleanOptions, framing: &F
         resume: _,
         sync: _,
     } = options;
-    let flags = [separate_json, only_changed, header, force, salvage];
+    let flags = [separate_json, only_changed, force, salvage];
     let all = (
         env!("CARGO_PKG_VERSION"),
         framing,
-        &inputs.shape,
+        &inputs.load,
         inputs.codec,
-        limit,
         flags,
     );
     crc32fast::hash(format!("{all:?}").as_bytes())

@@ -8,14 +8,16 @@ use recspan_core::{BOM, Checkpoint, Summary};
 use super::{PlanOptions, Wanted, describe};
 use crate::content::Input;
 use crate::error::Result;
+use crate::jobs::check::Reporter;
+use crate::jobs::stats::Measurer;
 use crate::run::inspect::Inspection;
 use crate::run::job::Job;
-use crate::{FilePath, Inputs, Limit, Row, StatsOptions};
+use crate::{FilePath, Inputs, Row, StatsOptions};
 
 /// This bounds the memory. Any other file is read again.
 const MAX_FILES: usize = 1000;
 
-/// The checkpoints of the files that a survey read in segments. It is no stable interface.
+/// The checkpoints of the files that a report read in segments. It is no stable interface.
 #[doc(hidden)]
 #[derive(Default)]
 pub struct Landmarks(HashMap<FilePath, FileMarks>);
@@ -27,21 +29,27 @@ pub(super) struct FileMarks {
 }
 
 impl Landmarks {
-    /// Does what [`survey`](crate::survey) does.
-    pub fn survey(
+    /// [`check`](crate::check) and [`stats`](crate::stats) in one pass: a [`Row::Stats`] and a table's
+    /// columns follow each [`Row::Checked`], and a [`Row::Total`] always comes last.
+    pub fn check_and_measure(
         &mut self,
         inputs: &Inputs,
         options: &StatsOptions,
-        limit: &Limit,
         sink: impl FnMut(Row) -> ControlFlow<()>,
     ) -> Result<()> {
         Job::run(inputs, sink, |job, emit| {
-            let inspection = Inspection::new(inputs, Some(limit), Some(options))?;
-            inspection.run_watched(job, &mut |input, so_far| self.add(input, so_far), emit)
+            let observers = (Reporter::default(), Measurer::after_findings(options));
+            let (measure, options) = (options.measure(job.framing())?, options.clone());
+            let inspection = Inspection::new(&inputs.load, Some(measure), move |load| {
+                options.measure_columns(load);
+                Ok(())
+            })?;
+            let mut watch = |input: &Input, so_far: &Summary| self.add(input, so_far);
+            inspection.run_watched(job, observers, &mut watch, emit)
         })
     }
 
-    /// Does what [`map`](crate::map) does. The framing must be that of the survey's limit.
+    /// Does what [`map`](crate::map) does.
     pub fn map(
         &self,
         inputs: &Inputs,
@@ -82,7 +90,7 @@ impl Landmarks {
                 starts_with_bom: so_far.opening().starts_with(BOM),
                 checkpoints: Vec::new(),
             });
-        // A file that is named twice is surveyed twice.
+        // A file that is named twice is read twice.
         if marks
             .checkpoints
             .last()

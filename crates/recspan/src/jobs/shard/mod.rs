@@ -83,7 +83,7 @@ pub fn shard(
                 ShardOptions::MAX_SHARDS
             )));
         }
-        if inputs.shape.skip_lines > 0 && !job.framing().has_terminators() {
+        if inputs.load.skip_lines > Some(0) && !job.framing().has_terminators() {
             return Err(Error::invalid(
                 "--skip-lines cannot be used with --record-length",
             ));
@@ -154,7 +154,7 @@ fn shard_file(
     let opening = backlog.at(0, Summary::OPENING_BYTES)?;
     let opening = &opening[..opening.len().min(Summary::OPENING_BYTES)];
     causes::warning(&input.path, input.codec, job.framing(), opening).map_or(Ok(()), &mut *emit)?;
-    let skip_lines = job.inputs.shape.skip_lines;
+    let skip_lines = job.inputs.load.skip_lines.unwrap_or(0);
     if causes::looks_quoted(&input.path, job.framing(), opening, skip_lines) {
         let message =
             "this looks like CSV, but it is cut at any line's end, even inside quotes; pass --csv";

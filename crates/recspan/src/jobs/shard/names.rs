@@ -8,7 +8,7 @@ use recspan_codec::Codec;
 
 use crate::content::Input;
 use crate::error::{Error, Result};
-use crate::jobs::verify::hadoop_extension;
+use crate::load::hadoop_extension;
 use crate::text::printable;
 
 pub(super) struct ShardNames {

@@ -1,6 +1,5 @@
 //! Finds the places where Hadoop or Spark would not read each record exactly once.
 
-mod codec;
 mod delimiter;
 mod records;
 mod segments;
@@ -14,11 +13,11 @@ use crate::content::{Buffer, Content, Scanners, Summaries};
 use crate::error::Result;
 use crate::jobs::check::partial_record;
 use crate::jobs::layout::{Planned, subfolder_note, thread_shares};
+use crate::load::{Opener, misread_codec};
 use crate::rows::Emit;
 use crate::run::checkpoints::Seekable;
 use crate::run::job::Job;
 use crate::{CheckedFile, FilePath, Finding, Inputs, Limit, PlanOptions, Row, causes};
-pub(crate) use codec::{Opener, hadoop_extension, misread_codec};
 use delimiter::DelimiterWatch;
 
 /// Gives each file's [`Row::Finding`]s and [`Row::Note`]s, and then a [`Row::Checked`]. `heap` is

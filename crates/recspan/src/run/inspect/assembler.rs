@@ -1,4 +1,4 @@
-//! Joins the steps of each file's segments, which arrive in order, and gives the rows.
+//! Joins the steps of each file's segments, which arrive in order, and tells an observer.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -6,16 +6,15 @@ use std::sync::Arc;
 
 use recspan_codec::Codec;
 use recspan_core::judge::{Head, Judge, Progress, Seam, Shift, Tally};
-use recspan_core::{Kernel, Summary, Totals};
+use recspan_core::{FileDialect, Kernel, Summary, Totals};
 use recspan_source::Source;
 
-use super::{Exit, Inspection, Reading, Step};
+use super::{Exit, Inspected, Inspection, Observer, Reading, Step};
 use crate::FilePath;
 use crate::content::Input;
 use crate::content::{Backlog, Content};
 use crate::error::{Error, Result};
-use crate::jobs::check::Reporter;
-use crate::jobs::stats::Total;
+use crate::load::FileLoad;
 use crate::progress::Meter;
 use crate::rows::Emit;
 
@@ -29,35 +28,34 @@ pub(crate) struct Reopened {
     pub meter: Meter,
 }
 
-pub(crate) struct Assembler {
+pub(crate) struct Assembler<'a> {
     inspection: Inspection,
-    total: Total,
+    observer: Box<dyn Observer + 'a>,
     file: Option<OpenFile>,
+    /// That of the last file, which the next is likely to share.
+    last_load: Option<Arc<FileLoad>>,
 }
 
 struct OpenFile {
-    reporter: Reporter,
-    head: Head,
+    known: Inspected,
     /// All records before this have been reported, and are in the tally.
     seam: Seam,
     is_at_end: bool,
-    tally: Tally,
     /// Where each segment so far starts, in the stored file and in the content.
     starts: Vec<(u64, u64)>,
     /// Set while the current segment's results are being taken.
     shift: Option<Shift>,
     barren: VecDeque<Range<u64>>,
     summary: Option<Summary>,
-    stored_bytes: u64,
-    totals: Totals,
 }
 
-impl Assembler {
-    pub fn new(inspection: Inspection) -> Self {
+impl<'a> Assembler<'a> {
+    pub fn new(inspection: Inspection, observer: Box<dyn Observer + 'a>) -> Self {
         Self {
             inspection,
-            total: Total::default(),
+            observer,
             file: None,
+            last_load: None,
         }
     }
 
@@ -69,19 +67,32 @@ impl Assembler {
         reopen: &dyn Fn() -> Result<Reopened>,
         emit: &mut Emit,
     ) -> Result<()> {
-        let policy = &self.inspection.policy;
         let mut file = match (step, self.file.take()) {
-            (Step::Opened(opinion), _) => {
-                OpenFile::new(Reporter::new(policy, path, codec, opinion, emit)?)
+            (Step::Opened(dialect, opinion), _) => {
+                let file = OpenFile::new(Inspected {
+                    path: path.clone(),
+                    codec,
+                    load: self.load_for(dialect)?,
+                    opinion,
+                    head: Head::default(),
+                    tally: Tally::default(),
+                    stored_bytes: 0,
+                    totals: Totals::default(),
+                    measured: None,
+                });
+                self.observer.open(&file.known, emit)?;
+                file
             }
             (_, None) => return Ok(()),
             (Step::Left(exit), Some(mut file)) if exit.is_last_segment => {
                 file.leave(*exit)?;
-                file.catch_up(&self.inspection, u64::MAX, reopen, emit)?;
-                return self.end_file(path, file, emit);
+                file.catch_up(&mut *self.observer, u64::MAX, reopen, emit)?;
+                file.known.totals.records = file.seam.records;
+                file.known.measured = file.summary.map(Summary::into_totals).transpose()?;
+                return self.observer.close(&file.known, emit);
             }
             (step, Some(mut file)) => {
-                file.add(&self.inspection, step, reopen, emit)?;
+                file.add(&mut *self.observer, step, reopen, emit)?;
                 file
             }
         };
@@ -100,88 +111,57 @@ impl Assembler {
         self.file = None;
     }
 
-    /// Gives the total, if figures are wanted.
     pub fn finish(&mut self, emit: &mut Emit) -> Result<()> {
-        let total = std::mem::take(&mut self.total);
-        match &self.inspection.stats {
-            Some((options, _)) if self.inspection.gives_findings => emit(total.into_row(options)),
-            Some((options, _)) => total.finish(options, emit),
-            None => Ok(()),
-        }
+        self.observer.finish(emit)
     }
 
-    fn end_file(&mut self, path: &FilePath, mut file: OpenFile, emit: &mut Emit) -> Result<()> {
-        let Inspection {
-            policy,
-            stats,
-            gives_findings,
-        } = &self.inspection;
-        let cause = file.reporter.cause().map(|cause| cause.note(path));
-        if *gives_findings {
-            file.totals.records = file.seam.records;
-            file.reporter.finish(
-                policy,
-                (&file.head, &file.tally),
-                (file.stored_bytes, file.totals),
-                emit,
-            )?;
-        }
-        let (Some((options, _)), Some(summary)) = (stats, file.summary) else {
-            return Ok(());
-        };
-        let totals = summary.into_totals()?;
-        if !gives_findings {
-            cause.map_or(Ok(()), &mut *emit)?;
-        }
-        self.total.add(path, file.stored_bytes, &totals, options);
-        let is_measured = policy
-            .book
-            .table
+    fn load_for(&mut self, dialect: FileDialect) -> Result<Arc<FileLoad>> {
+        if let Some(last) = self
+            .last_load
             .as_ref()
-            .is_some_and(|table| table.measures_columns);
-        let columns = is_measured.then_some((&file.tally.columns, &file.head.names[..]));
-        options.file_rows(path, file.stored_bytes, &totals, columns, emit)
+            .filter(|last| last.dialect == dialect)
+        {
+            return Ok(last.clone());
+        }
+        let load = self.inspection.load.with_dialect(dialect)?;
+        let load = Arc::new(self.inspection.adjusted(load)?);
+        Ok(self.last_load.insert(load).clone())
     }
 }
 
 impl OpenFile {
-    fn new(reporter: Reporter) -> Self {
+    fn new(known: Inspected) -> Self {
         Self {
-            reporter,
-            head: Head::default(),
+            known,
             seam: Seam::default(),
             is_at_end: false,
-            tally: Tally::default(),
             starts: vec![(0, 0)],
             shift: Some(Shift::default()),
             barren: VecDeque::new(),
             summary: None,
-            stored_bytes: 0,
-            totals: Totals::default(),
         }
     }
 
     fn add(
         &mut self,
-        inspection: &Inspection,
+        observer: &mut dyn Observer,
         step: Step,
         reopen: &dyn Fn() -> Result<Reopened>,
         emit: &mut Emit,
     ) -> Result<()> {
         match step {
-            Step::Opened(_) => {}
-            Step::Begun { origin } => self.starts.push((origin, self.totals.bytes)),
-            Step::Head(head) => self.head = head,
+            Step::Opened(..) => {}
+            Step::Begun { origin } => self.starts.push((origin, self.known.totals.bytes)),
+            Step::Head(head) => self.known.head = head,
             Step::Entered(entry) => {
                 let bytes = self.offset_shift();
-                self.catch_up(inspection, entry.offset.wrapping_add(bytes), reopen, emit)?;
+                self.catch_up(observer, entry.offset.wrapping_add(bytes), reopen, emit)?;
                 self.shift = self.seam.adopt(&entry, bytes).filter(|_| !self.is_at_end);
             }
             Step::Verdicts(verdicts) => {
                 for (mut verdict, shift) in verdicts.into_iter().zip(self.shift.iter().cycle()) {
                     verdict.shift(*shift);
-                    self.reporter
-                        .add(&inspection.policy, &self.head, verdict, emit)?;
+                    observer.reject(&self.known, &verdict, emit)?;
                 }
             }
             Step::Left(exit) => self.leave(*exit)?,
@@ -197,7 +177,7 @@ impl OpenFile {
     fn leave(&mut self, exit: Exit) -> Result<()> {
         if let Some(shift) = self.shift.take() {
             (self.seam, self.is_at_end) = (exit.seam.shifted(shift), exit.is_at_end);
-            self.tally.append(exit.tally, shift);
+            self.known.tally.append(exit.tally, shift);
         }
         if let Some(Range { start, end }) = exit.barren {
             let [start, end] = [start, end].map(|offset| offset.wrapping_add(self.offset_shift()));
@@ -210,9 +190,9 @@ impl OpenFile {
             (Some(so_far), Some(next)) => so_far.merge(&next)?,
             (so_far, next) => *so_far = next,
         }
-        self.stored_bytes += exit.stored_bytes;
-        self.totals.bytes += exit.content_bytes;
-        self.totals.opening.extend(exit.opening);
+        self.known.stored_bytes += exit.stored_bytes;
+        self.known.totals.bytes += exit.content_bytes;
+        self.known.totals.opening.extend(exit.opening);
         Ok(())
     }
 
@@ -229,7 +209,7 @@ impl OpenFile {
     /// Judges the records from the seam on, up to the first seam that is not before `until`.
     fn catch_up(
         &mut self,
-        inspection: &Inspection,
+        observer: &mut dyn Observer,
         until: u64,
         reopen: &dyn Fn() -> Result<Reopened>,
         emit: &mut Emit,
@@ -237,18 +217,18 @@ impl OpenFile {
         if self.is_at_end || self.seam.offset >= until {
             return Ok(());
         }
-        let (policy, file) = (&inspection.policy, reopen()?);
+        let (load, file) = (self.known.load.clone(), reopen()?);
         let mut backlog = self.content_from(&file, self.seam.offset)?;
         let mut judge = Judge::resuming(
-            &policy.book,
-            self.head.clone(),
+            &load.book,
+            self.known.head.clone(),
             self.seam,
             Kernel::default(),
         );
         let progress = loop {
             let progress = judge.step(&mut Reading::new(&mut backlog), until);
             for verdict in judge.verdicts.drain(..) {
-                self.reporter.add(policy, &self.head, verdict, emit)?;
+                observer.reject(&self.known, &verdict, emit)?;
             }
             let position = judge.position().0;
             let barren = self.barren.iter().find(|range| range.contains(&position));
@@ -264,7 +244,7 @@ impl OpenFile {
             backlog.release(judge.needs_from());
         };
         (self.seam, self.is_at_end) = (judge.seam(), progress == Progress::Ended);
-        self.tally.append(judge.tally, Shift::default());
+        self.known.tally.append(judge.tally, Shift::default());
         file.source.check_unchanged().map_err(Error::from)
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use recspan_codec::Codec;
-use recspan_core::judge::{Head, Judge, Progress, Verdict};
+use recspan_core::judge::{Head, Judge, Progress, Rulebook, Verdict};
 use recspan_core::{Framer, Kernel, Scanner, Start, Summary};
 use recspan_source::Source;
 
@@ -12,6 +12,7 @@ use crate::causes::Opinion;
 use crate::content::Input;
 use crate::content::{Backlog, Content};
 use crate::error::{ErrorKind, Result};
+use crate::load::FileLoad;
 use crate::progress::Meter;
 use crate::rows::Emit;
 
@@ -33,25 +34,29 @@ pub(crate) struct Segment<'a> {
     pub is_last: bool,
     /// The size of the file's segments, which all of them must be told alike.
     pub usual_size: u64,
-    /// From [`Inspection::head_of`].
-    pub head: Option<&'a Head>,
+    pub file: &'a FileStart,
+}
+
+/// What the judges of all of a file's segments must know of its start.
+pub(crate) struct FileStart {
+    load: FileLoad,
+    /// `None` if it is not quickly read.
+    head: Option<Head>,
 }
 
 impl Inspection {
-    /// What the judges of a file's later segments need to know of its start, if that is quickly read.
-    pub fn head_of(&self, input: &Input, source: &dyn Source, meter: &Meter) -> Option<Head> {
-        let (content, limit) = open(input, source, 0, HEAD_BYTES, &meter.uncounted()).ok()?;
+    pub fn start_of(&self, input: &Input, source: &dyn Source, meter: &Meter) -> Result<FileStart> {
+        let (content, limit) = open(input, source, 0, HEAD_BYTES, &meter.uncounted())?;
         let mut backlog = Backlog::new(content, input);
+        let load = self.load_of(input, &mut backlog)?;
         let mut reading = Reading::new(&mut backlog);
         reading.limit = limit;
-        let mut judge = Judge::new(&self.policy.book, Kernel::default());
-        while !judge.seam().is_past_head {
-            // The first segment's own judge will meet any error again, and report it.
-            let progress = judge.step(&mut reading, judge.seam().offset + 1).ok()?;
-            (progress != Progress::Ended).then_some(())?;
-            judge.verdicts.clear();
-        }
-        Some(judge.head().clone())
+        let head = read_head(&load.book, reading);
+        Ok(FileStart { load, head })
+    }
+
+    fn load_of(&self, input: &Input, backlog: &mut Backlog) -> Result<FileLoad> {
+        self.adjusted(self.load.for_file(input, Opinion::sample(backlog)?)?)
     }
 
     pub fn examine_whole(
@@ -66,7 +71,11 @@ impl Inspection {
             overrun: None,
         };
         let mut backlog = Backlog::new(content, input);
-        let mut exit = self.examine(input, Reading::new(&mut backlog), &bounds, None, send)?;
+        let file = FileStart {
+            load: self.load_of(input, &mut backlog)?,
+            head: None,
+        };
+        let mut exit = self.examine(input, Reading::new(&mut backlog), &bounds, &file, send)?;
         exit.stored_bytes = backlog.content.stored_bytes();
         send(Step::Left(exit))
     }
@@ -80,7 +89,7 @@ impl Inspection {
     ) -> Result<()> {
         let Range { start, end } = segment.stored;
         let warm_up = segment.usual_size.min(WARM_UP_BYTES);
-        let overrun = match (start, segment.head) {
+        let overrun = match (start, &segment.file.head) {
             (0, None) => None,
             (0, Some(_)) => Some(OVERRUN_BYTES.max(HEAD_BYTES.saturating_sub(end))),
             _ => Some(segment.usual_size.clamp(LEAST_OVERRUN_BYTES, OVERRUN_BYTES)),
@@ -98,7 +107,7 @@ impl Inspection {
         } else {
             u64::MAX
         };
-        let mut exit = self.examine(input, reading, &bounds, segment.head, send)?;
+        let mut exit = self.examine(input, reading, &bounds, segment.file, send)?;
         exit.stored_bytes = end - start;
         send(Step::Left(exit))
     }
@@ -108,19 +117,23 @@ impl Inspection {
         input: &Input,
         mut reading: Reading,
         bounds: &Bounds,
-        head: Option<&Head>,
+        FileStart { load, head }: &FileStart,
         send: &mut Emit<Step>,
     ) -> Result<Box<Exit>> {
-        let (book, origin, kernel) = (&self.policy.book, bounds.stored.start, Kernel::default());
+        let (book, origin, kernel) = (&load.book, bounds.stored.start, Kernel::default());
         let mut opening = Vec::new();
         let judge = if origin == 0 {
             let sample = Opinion::sample(reading.backlog)?;
             opening.extend(sample.iter().take(Summary::OPENING_BYTES));
-            send(Step::Opened(Opinion::of(input, &self.policy, sample)))?;
+            send(Step::Opened(
+                load.dialect.clone(),
+                Opinion::of(input, load, sample),
+            ))?;
             Some(Judge::new(book, kernel))
         } else {
             send(Step::Begun { origin })?;
-            head.map(|head| Judge::guessing(book, head.clone(), origin, kernel))
+            head.clone()
+                .map(|head| Judge::guessing(book, head, origin, kernel))
         };
         let start = if origin == 0 || input.codec == Codec::None {
             Start::At(origin)
@@ -128,10 +141,10 @@ impl Inspection {
             Start::Unknown
         };
         let mut examiner = Examiner {
-            scanner: self
-                .stats
-                .as_ref()
-                .map(|(_, measure)| Scanner::new(measure, start)),
+            scanner: self.measure.clone().map(|mut measure| {
+                measure.framing = book.framing.clone();
+                Scanner::new(&measure, start)
+            }),
             scanned_until: origin,
             end: (input.codec == Codec::None || bounds.stored.end == u64::MAX)
                 .then_some(bounds.stored.end),
@@ -150,6 +163,17 @@ impl Inspection {
         }
         Ok(exit)
     }
+}
+
+fn read_head(book: &Rulebook, mut reading: Reading) -> Option<Head> {
+    let mut judge = Judge::new(book, Kernel::default());
+    while !judge.seam().is_past_head {
+        // The first segment's own judge will meet any error again, and report it.
+        let progress = judge.step(&mut reading, judge.seam().offset + 1).ok()?;
+        (progress != Progress::Ended).then_some(())?;
+        judge.verdicts.clear();
+    }
+    Some(judge.head().clone())
 }
 
 /// The content from the stored byte `start`, which is also its first offset. Returns the offset at

@@ -11,65 +11,112 @@ mod reading;
 mod threads;
 
 use std::ops::Range;
+use std::sync::Arc;
 
+use recspan_codec::Codec;
 use recspan_core::judge::{Head, Seam, Tally, Verdict};
-use recspan_core::{Measure, Summary};
+use recspan_core::{FileDialect, Measure, Summary, Totals};
 use serde::{Deserialize, Serialize};
 
+use crate::FilePath;
 use crate::causes::Opinion;
-use crate::error::{Error, Result};
-use crate::jobs::check::Policy;
-use crate::{Inputs, Limit, StatsOptions};
+use crate::error::Result;
+use crate::load::{FileLoad, Load};
+use crate::rows::Emit;
 pub(crate) use assembler::{Assembler, Reopened};
 pub(crate) use examiner::Segment;
 pub(crate) use reading::Reading;
 
-/// What is wanted of each file: findings, figures with columns, or both.
+/// What is to be found out about each file.
 #[derive(Clone)]
 pub(crate) struct Inspection {
-    pub policy: Policy,
-    gives_findings: bool,
-    stats: Option<(StatsOptions, Measure)>,
+    load: Load,
+    /// Changes a file's rules to those that the job needs.
+    adjust: Arc<dyn Fn(&mut FileLoad) -> Result<()> + Send + Sync>,
+    /// Set if records are measured too. Each file's own framing replaces this one's.
+    measure: Option<Measure>,
 }
 
 impl Inspection {
     pub fn new(
-        inputs: &Inputs,
-        limit: Option<&Limit>,
-        stats: Option<&StatsOptions>,
+        load: &Load,
+        measure: Option<Measure>,
+        adjust: impl Fn(&mut FileLoad) -> Result<()> + Send + Sync + 'static,
     ) -> Result<Self> {
-        let (asked, shape) = (&inputs.framing, &inputs.shape);
-        let mut policy = match limit {
-            Some(limit) => Policy::new(limit, asked, shape),
-            None => Policy::for_columns(asked, shape),
-        }?;
-        match (stats.filter(|stats| stats.columns), &mut policy.book.table) {
-            (Some(stats), Some(table)) => {
-                (table.measures_columns, table.skips_blank) = (true, stats.skip_empty)
-            }
-            (Some(_), None) if limit.is_none() => {
-                return Err(Error::invalid(
-                    "--columns is for tables; add --csv or --no-quote",
-                ));
-            }
-            _ => {}
-        }
-        let with_measure = |stats: &StatsOptions| {
-            Ok::<_, Error>((stats.clone(), stats.measure(&policy.book.framing)?))
-        };
+        load.validate()?;
         Ok(Self {
-            stats: stats.map(with_measure).transpose()?,
-            gives_findings: limit.is_some(),
-            policy,
+            load: load.clone(),
+            adjust: Arc::new(adjust),
+            measure,
         })
     }
+
+    fn adjusted(&self, mut load: FileLoad) -> Result<FileLoad> {
+        (self.adjust)(&mut load).map(|()| load)
+    }
+}
+
+/// A job's side of an inspection. It is told of one file after another, and only of verdicts whose
+/// seams have been verified, in their order. A file that fails is not closed.
+pub(crate) trait Observer: Send + Sync {
+    fn open(&mut self, _file: &Inspected, _emit: &mut Emit) -> Result<()> {
+        Ok(())
+    }
+
+    fn reject(&mut self, _file: &Inspected, _verdict: &Verdict, _emit: &mut Emit) -> Result<()> {
+        Ok(())
+    }
+
+    fn close(&mut self, file: &Inspected, emit: &mut Emit) -> Result<()>;
+
+    /// Follows the last file.
+    fn finish(&mut self, _emit: &mut Emit) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl<A: Observer, B: Observer> Observer for (A, B) {
+    fn open(&mut self, file: &Inspected, emit: &mut Emit) -> Result<()> {
+        self.0.open(file, emit)?;
+        self.1.open(file, emit)
+    }
+
+    fn reject(&mut self, file: &Inspected, verdict: &Verdict, emit: &mut Emit) -> Result<()> {
+        self.0.reject(file, verdict, emit)?;
+        self.1.reject(file, verdict, emit)
+    }
+
+    fn close(&mut self, file: &Inspected, emit: &mut Emit) -> Result<()> {
+        self.0.close(file, emit)?;
+        self.1.close(file, emit)
+    }
+
+    fn finish(&mut self, emit: &mut Emit) -> Result<()> {
+        self.0.finish(emit)?;
+        self.1.finish(emit)
+    }
+}
+
+/// All that is known of a file so far. The counts are whole only once it is closed.
+pub(crate) struct Inspected {
+    pub path: FilePath,
+    pub codec: Codec,
+    pub load: Arc<FileLoad>,
+    pub opinion: Opinion,
+    pub head: Head,
+    pub tally: Tally,
+    pub stored_bytes: u64,
+    /// Its size, records and opening.
+    pub totals: Totals,
+    /// Its figures, if the inspection has a measure.
+    pub measured: Option<Totals>,
 }
 
 /// What the examiner of a segment reports, in this order. Its places are its own: see [`Seam::adopt`].
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Step {
     /// Starts a file's first segment.
-    Opened(Opinion),
+    Opened(FileDialect, Opinion),
     /// Starts any other. Offsets count from `origin`, which is also where it starts in the stored file.
     Begun {
         origin: u64,

@@ -4,9 +4,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use recspan_core::Summary;
-use recspan_core::judge::Head;
 
-use super::{Assembler, Inspection, Reopened, Segment, Step};
+use super::examiner::FileStart;
+use super::{Assembler, Inspection, Observer, Reopened, Segment, Step};
 use crate::content::Input;
 use crate::error::{Error, ErrorKind, Result};
 use crate::pool::{self, Outbox};
@@ -22,32 +22,33 @@ enum Subject {
 }
 
 type Message = Vec<(Option<Subject>, Result<Step>)>;
-/// The first worker on a file reads its head for all.
-type SharedHead = Arc<OnceLock<Option<Head>>>;
+/// The first worker on a file reads its start for all.
+type SharedStart = Arc<OnceLock<Result<FileStart>>>;
 
 impl Inspection {
-    pub fn run(&self, job: &Job, emit: &mut Emit) -> Result<()> {
-        self.run_watched(job, &mut |_, _| {}, emit)
+    pub fn run(&self, job: &Job, observer: impl Observer, emit: &mut Emit) -> Result<()> {
+        self.run_watched(job, observer, &mut |_, _| {}, emit)
     }
 
     /// After each of a file's segments but the last, `watch` sees the figures so far.
     pub fn run_watched(
         &self,
         job: &Job,
+        observer: impl Observer,
         watch: &mut dyn FnMut(&Input, &Summary),
         emit: &mut Emit,
     ) -> Result<()> {
-        let mut head = SharedHead::default();
+        let mut start = SharedStart::default();
         let tasks = Tasks::new(job, job.files()).map(move |task| {
             if matches!(&task, Task::Segment(_, range) if range.start == 0) {
-                head = SharedHead::default();
+                start = SharedStart::default();
             }
-            (task, head.clone())
+            (task, start.clone())
         });
-        let worker = |(task, head), outbox: &Outbox<Message>| self.work(job, task, &head, outbox);
+        let worker = |(task, start), outbox: &Outbox<Message>| self.work(job, task, &start, outbox);
         let mut receiver = Receiver {
             job,
-            assembler: Assembler::new(self.clone()),
+            assembler: Assembler::new(self.clone(), Box::new(observer)),
             failed: None,
         };
         let receive = |message: Message| {
@@ -70,7 +71,7 @@ impl Inspection {
         &self,
         job: &Job,
         task: Task,
-        head: &SharedHead,
+        start: &SharedStart,
         outbox: &Outbox<Message>,
     ) -> Result<()> {
         let mut message = Message::new();
@@ -103,17 +104,18 @@ impl Inspection {
             Task::Segment(file, stored) => {
                 let (input, source, subject) =
                     (&file.input, &*file.source, Subject::Segmented(file.clone()));
-                let segment = Segment {
-                    source,
-                    is_last: stored.end == file.size,
-                    stored,
-                    usual_size: file.segment_size,
-                    head: head
-                        .get_or_init(|| self.head_of(input, source, &job.meter))
-                        .as_ref(),
-                };
-                let outcome = self.examine_segment(input, segment, &job.meter, &mut |step| {
-                    send(Some(&subject), Ok(step))
+                let start = start.get_or_init(|| self.start_of(input, source, &job.meter));
+                let outcome = start.as_ref().map_err(Error::clone).and_then(|start| {
+                    let segment = Segment {
+                        source,
+                        is_last: stored.end == file.size,
+                        stored,
+                        usual_size: file.segment_size,
+                        file: start,
+                    };
+                    self.examine_segment(input, segment, &job.meter, &mut |step| {
+                        send(Some(&subject), Ok(step))
+                    })
                 });
                 outcome.or_else(|error| send(Some(&subject), Err(error)))?;
             }
@@ -133,7 +135,7 @@ fn memory(step: &Result<Step>) -> usize {
 
 struct Receiver<'a> {
     job: &'a Job<'a>,
-    assembler: Assembler,
+    assembler: Assembler<'a>,
     /// The file whose later segments count for nothing.
     failed: Option<Arc<Segmented>>,
 }

@@ -5,32 +5,33 @@ mod rescue;
 use std::ops::Range;
 
 use recspan_core::judge::{Caveat, Judge, Kinds, Progress, Verdict};
-use recspan_core::{FindingKind, Framer, Kernel};
+use recspan_core::{FindingKind, Format, Framer, Kernel};
 
 use super::edit::{CUT_SHORT, Edit, HandOver, Rules, Verdicts};
 use crate::causes::{Cause, Opinion};
 use crate::content::Backlog;
 use crate::error::{Error, Result};
-use crate::jobs::check::{Format, Policy, noted_faults, over_file_limit};
+use crate::jobs::check::{noted_faults, over_file_limit};
+use crate::load::FileLoad;
 use crate::rows::Emit;
 use crate::run::inspect::Reading;
 use crate::text::counted;
-use crate::{CleanOptions, Inputs, Note, Shape};
+use crate::{CleanOptions, Inputs, Note};
 
 /// Edits are handed over once there are this many.
 const HELD_EDITS: usize = 1024;
 
 /// The rules of `check`, as `clean` applies them.
-pub(super) fn policy(inputs: &Inputs, options: &CleanOptions) -> Result<Policy> {
-    let shape = Shape {
-        header: inputs.shape.header && options.header,
-        ..inputs.shape.clone()
-    };
-    let mut policy = Policy::new(&options.limit, &inputs.framing, &shape)?;
+pub(super) fn policy(inputs: &Inputs, options: &CleanOptions) -> Result<FileLoad> {
+    let load = &inputs.load;
+    load.validate()?;
+    let mut policy = load.with_dialect(load.given_dialect()?)?;
     // Even with no engine, one open quote must not cost the rest of the file.
     policy.book.recovers = true;
     // Where a length is all that was asked for, only a long record is at fault.
-    let asks_only_length = policy.format == Format::Lines && options.limit.is_only_length();
+    let asks_only_length = policy.dialect.format() == Format::Lines
+        && load.engine.is_none()
+        && load.max_length.is_some();
     if options.separate_json && !asks_only_length {
         policy.book.rejects = policy
             .book

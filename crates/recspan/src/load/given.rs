@@ -1,0 +1,122 @@
+//! What the user says of a load.
+
+use std::num::NonZeroU64;
+
+use recspan_core::judge::MAX_COLUMNS;
+use recspan_core::{Dialect, Encoding, FileDialect, FindingKind, Framing, Unit};
+
+use super::engine::OwnFraming;
+use super::{Engine, Limit};
+use crate::error::{Error, Result};
+
+/// How files are written, and what their records must pass. What is `None` was not given.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Load {
+    /// Where records end, and for a table where fields do.
+    pub framing: Option<Framing>,
+    /// Each record is one JSON value.
+    pub jsonl: bool,
+    /// Whether a table's first row names its columns.
+    pub header: Option<bool>,
+    /// The lines before the first row, such as a title. They are not judged.
+    pub skip_lines: Option<u64>,
+    /// What the loader will be told. Naming one has the bytes checked, even with no engine.
+    pub encoding: Option<Encoding>,
+    /// The fields in a row, up to 100,000. By default, those in the first row.
+    pub fields: Option<NonZeroU64>,
+    /// The system whose rules apply.
+    pub engine: Option<&'static Engine>,
+    /// The JVM's heap, from which the limit of Spark and Hadoop follows.
+    pub heap: Option<u64>,
+    /// The longest record that passes. It replaces the engine's limit.
+    pub max_length: Option<u64>,
+    /// Limits on values. One for a column replaces one for all columns.
+    pub max_field_lengths: Vec<FieldLimit>,
+    /// What [`Self::max_field_lengths`] count.
+    pub unit: Unit,
+    /// Findings that are not reported, and whose records stay.
+    pub allow: Vec<FindingKind>,
+    /// Shrinks the engine's limit, and keeps its way of counting.
+    #[cfg(test)]
+    pub(crate) scaled_limit: Option<u64>,
+}
+
+impl Load {
+    /// Spark's default for an executor.
+    pub const DEFAULT_HEAP: u64 = 1 << 30;
+
+    /// The limit on a record's length.
+    #[doc(hidden)]
+    pub fn limit(&self) -> Limit {
+        let heap = self.heap.unwrap_or(Self::DEFAULT_HEAP);
+        let limit = Limit::of_engine(self.engine.unwrap_or_default(), heap);
+        #[cfg(test)]
+        let limit = self
+            .scaled_limit
+            .map_or(limit, |bytes| limit.scaled_to(bytes));
+        self.max_length.map_or(limit, Limit::max_length)
+    }
+
+    /// The dialect that the options and the engine spell out, with defaults for the rest.
+    pub(crate) fn given_dialect(&self) -> Result<FileDialect> {
+        let asked = self.framing.clone().unwrap_or_default();
+        let own = self.engine.map(|engine| engine.framing);
+        let framing = match own {
+            Some(OwnFraming::Csv) if asked.dialect().is_none() => {
+                asked.with_csv(Dialect::default())?
+            }
+            Some(OwnFraming::LfOnly) if asked == Framing::lines() => Framing::delimited(b"\n")?,
+            _ => asked,
+        };
+        let is_table = framing.dialect().is_some();
+        if is_table && self.jsonl {
+            return Err(Error::invalid(
+                "--jsonl is for JSON lines, and the other options or the engine read a table",
+            ));
+        }
+        Ok(FileDialect {
+            jsonl: self.jsonl || !is_table && own == Some(OwnFraming::LfOnly),
+            header: is_table && self.header.unwrap_or(true),
+            skip_lines: self.skip_lines.unwrap_or(0),
+            encoding: self.encoding.unwrap_or_default(),
+            framing,
+            ..FileDialect::default()
+        })
+    }
+
+    /// Refuses settings that suit no file.
+    pub(crate) fn validate(&self) -> Result<()> {
+        if let Some(engine) = self.engine.filter(|engine| !engine.has_heap())
+            && self.heap.is_some()
+        {
+            return Err(Error::invalid(format!(
+                "--heap is for the engines spark and hadoop; the limit of {} is fixed",
+                engine.name()
+            )));
+        }
+        if self.fields.map(u64::from) > Some(MAX_COLUMNS) {
+            return Err(Error::invalid(format!(
+                "--fields takes at most {MAX_COLUMNS}"
+            )));
+        }
+        self.with_dialect(self.given_dialect()?).map(drop)
+    }
+}
+
+/// The longest value that a column takes, without its quoting.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FieldLimit {
+    /// A name in the header, or else a number from 1. `None` stands for every column.
+    pub column: Option<String>,
+    /// A value of exactly this length passes.
+    pub length: u64,
+}
+
+impl FieldLimit {
+    /// A limit for `column`, or for every column.
+    pub fn new(column: Option<String>, length: u64) -> Self {
+        Self { column, length }
+    }
+}
