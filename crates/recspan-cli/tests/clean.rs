@@ -220,7 +220,7 @@ fn a_manifest_with_a_right_checksum_still_cannot_lead_outside() {
         sandbox
             .run("restore out --out deep/back")
             .fails(&["not a path inside"]);
-        assert!(!sandbox.path("deep").exists());
+        assert!(sandbox.files("deep").is_empty());
     }
 }
 

@@ -294,3 +294,70 @@ fn every_input_is_accounted_for() {
         "unchanged_files": 2, "hidden_names": 2, "failed_files": 1, "success": false})
     );
 }
+
+#[test]
+fn a_copy_is_shut_to_those_who_cannot_reach_its_input() {
+    let sandbox = Sandbox::with("shut/deep/a", ONE_OFFENDER);
+    for (name, mode) in [
+        ("shut", 0o700),
+        ("shut/deep", 0o755),
+        ("shut/deep/a", 0o644),
+    ] {
+        set_mode(&sandbox, name, mode);
+    }
+    let script = "umask 022; mkdir links; ln -s ../shut/deep/a links/a
+        recspan clean shut/deep/a --out named && recspan clean links --out linked &&
+        recspan shard shut/deep --parts 1 --out shards && recspan report links/a --out page.html &&
+        recspan clean shut/deep/a --out shut/beside";
+    sandbox.shell(script).exits(0);
+    let shard = format!("shards/{}", sandbox.files("shards")[1]);
+    for copy in ["named/a", "linked/a", &shard, "page.html"] {
+        assert_modes(&sandbox, &[(copy, 0o600)]);
+    }
+    // The same folder guards this one.
+    assert_modes(&sandbox, &[("shut/beside/a", 0o644)]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn where_an_access_control_list_is_involved_only_the_owner_reads() {
+    let sandbox = Sandbox::with("listed", ONE_OFFENDER);
+    sandbox.write("team", ONE_OFFENDER);
+    set_mode(&sandbox, "team", 0o640);
+    // Each entry is a tag (owner, named user, group, mask, others), its rights, and a user.
+    let script = format!(
+        "umask 022; mkdir open; python3 -c \"
+import os, struct
+def acl(owner, named, group, mask, others):
+    rights = [(1, owner, 0), (2, named, {STRANGER}), (4, group, 0), (16, mask, 0), (32, others, 0)]
+    return struct.pack('<I', 2) + b''.join(struct.pack('<HHI', *entry) for entry in rights)
+os.setxattr('listed', 'system.posix_acl_access', acl(6, 0, 4, 4, 4))
+os.setxattr('open', 'system.posix_acl_default', acl(7, 5, 5, 5, 5))\" &&
+        recspan clean listed --out out && recspan clean team --out open/out"
+    );
+    sandbox.shell(&script).exits(0);
+    let shut = [
+        ("out/listed", 0o600),
+        ("open/out", 0o700),
+        ("open/out/team", 0o600),
+    ];
+    assert_modes(&sandbox, &shut);
+}
+
+#[test]
+fn a_second_run_in_one_folder_is_refused() {
+    let sandbox = Sandbox::with("a", "b\n");
+    let mut command = sandbox.command("clean - --out out");
+    let mut first = command.stdin(Stdio::piped()).spawn().unwrap();
+    wait_until(|| sandbox.path("out.quarantine").exists());
+    for line in [
+        "clean a --out out --quarantine q",
+        "clean a --out out --resume",
+        "shard a --parts 1 --out out",
+    ] {
+        sandbox.run(line).fails(&["another run"]);
+    }
+    first.stdin.take().unwrap().write_all(b"c\n").unwrap();
+    Run::from(first.wait_with_output().unwrap()).exits(0);
+    assert_eq!(sandbox.files("out"), ["_SUCCESS", "stdin"]);
+}

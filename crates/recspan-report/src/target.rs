@@ -7,7 +7,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use recspan::{Error, FilePath, Request};
-use recspan_source::{Access, Folder, WriteOptions};
+use recspan_source::{Access, Folder, Reach, WriteOptions};
 
 pub struct Target {
     folder: Folder,
@@ -41,34 +41,27 @@ impl Target {
             );
         }
 
-        let (mut access, mut last_parent) = (Access::default(), None);
+        let parent = out.parent().filter(|parent| *parent != Path::new(""));
+        let folder = (inputs.storage).folder(parent.unwrap_or(Path::new(".")).as_os_str())?;
+        let (mut access, mut reach) = (Access::default(), Reach::to(&folder)?);
         let entries = inputs
             .paths
             .iter()
             .flat_map(|path| inputs.storage.list(path, &inputs.list));
         // The scan reports what cannot be listed.
-        for entry in entries.flatten() {
+        for mut entry in entries.flatten() {
             let path = Path::new(entry.path());
             if !entry.is_remote() && is_out(path) {
                 return refuse(
                     "this is one of the inputs, which are never modified; choose another --out, or --exclude it",
                 );
             }
+            reach.narrow(&mut entry)?;
             access = access.and(entry.access());
-            if path.parent() != last_parent.as_deref() {
-                last_parent = path.parent().map(Path::to_owned);
-                for (_, folder) in entry.folder_access()? {
-                    // Only its secrecy matters: a page made of a read-only folder may be writable.
-                    access = access.and(folder.or(Access::default().within(0o600)));
-                }
-            }
         }
 
-        let parent = out.parent().filter(|parent| *parent != Path::new(""));
         let target = Self {
-            folder: inputs
-                .storage
-                .folder(parent.unwrap_or(Path::new(".")).as_os_str())?,
+            folder,
             name: out.file_name().unwrap_or_default().into(),
             access,
         };

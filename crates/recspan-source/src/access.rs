@@ -71,6 +71,15 @@ impl Access {
         }
     }
 
+    /// What a folder with this access allows of the files below it: nothing to those it shuts out.
+    pub(crate) fn of_passage(self) -> Self {
+        let readers = self.mode & 0o044;
+        Self {
+            mode: 0o600 | readers | readers >> 1,
+            ..self
+        }
+    }
+
     /// Whether the group is treated otherwise than everybody else.
     pub(crate) fn depends_on_group(self) -> bool {
         self.mode >> 3 & 7 != self.mode & 7

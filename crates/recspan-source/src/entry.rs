@@ -12,9 +12,9 @@ use crate::{Access, Error, ErrorKind, encoding};
 /// One file, as it was when it was listed.
 #[derive(Clone)]
 pub struct Entry {
-    location: Location,
+    pub(crate) location: Location,
     relative: PathBuf,
-    status: Status,
+    pub(crate) status: Status,
     /// The server's `Content-Encoding`, if it is ours to undo.
     encoding: Option<&'static str>,
     address: OnceLock<OsString>,
@@ -124,6 +124,17 @@ impl Entry {
         let size = self.size()?;
         let by_time = || format!("{size}-{}", self.status.modified);
         Some(self.status.etag.clone().unwrap_or_else(by_time))
+    }
+
+    /// A name that is the same for all spellings of its place.
+    pub fn canonical(&self) -> Result<PathBuf, Error> {
+        self.location.store.canonical(&self.location)
+    }
+
+    /// Whether it is a local file that has been appended to since it was listed.
+    pub fn has_grown(&self) -> bool {
+        let is_longer = |listed| self.location.status().is_ok_and(|now| now.size > listed);
+        !self.is_remote() && self.size().is_some_and(is_longer)
     }
 
     /// Reads the whole file in one pass, to its real end. Fails with [`ErrorKind::Changed`] if the

@@ -2,6 +2,8 @@
 
 use std::ffi::OsStr;
 use std::fmt;
+use std::fs::File;
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
@@ -73,16 +75,33 @@ impl Folder {
     }
 
     /// Every file at any depth in the folder at `relative`, hidden ones too. A missing folder has none.
-    pub fn files_in(&self, relative: &Path) -> Result<Vec<Entry>, Error> {
+    pub fn files_in(
+        &self,
+        relative: &Path,
+    ) -> Result<impl Iterator<Item = Result<Entry, Error>> + Send + use<>, Error> {
         let folder = self.at(relative)?;
-        let Some(status) = folder.find()? else {
-            return Ok(Vec::new());
-        };
         let all = Filter::new(&ListOptions {
             hidden: true,
             ..ListOptions::default()
         })?;
-        Walk::directory(folder, &status, all, SkipCounter::default())?.collect()
+        let status = folder.find()?;
+        let walk = |status| Walk::directory(folder, &status, all, SkipCounter::default());
+        Ok(status.map(walk).transpose()?.into_iter().flatten())
+    }
+
+    /// Says that this process writes to the folder, which must have been made. `None` means that
+    /// another one does.
+    ///
+    /// A local folder is locked. Other stores have no locks, so there the claim is a hidden file, and
+    /// the caller must look for those of others afterwards.
+    pub fn claim(&self) -> Result<Option<Claim>, Error> {
+        if !self.location.store.is_remote() {
+            return Ok(crate::local::lock_folder(&self.location)?.map(Claim::Lock));
+        }
+        let random = RandomState::new().hash_one(std::process::id());
+        let name = PathBuf::from(format!("{TEMPORARY_PREFIX}run-{random:016x}"));
+        self.create(&name)?.commit()?;
+        Ok(Some(Claim::Marker(name)))
     }
 
     /// Whether `file` is what a killed process left of an [`Upload`].
@@ -242,6 +261,14 @@ impl fmt::Debug for Folder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Folder").field(&self.path()).finish()
     }
+}
+
+/// What [`Folder::claim`] gives.
+pub enum Claim {
+    /// Dropping it frees the folder.
+    Lock(File),
+    /// Removing this file does.
+    Marker(PathBuf),
 }
 
 /// A file being written, in bounded memory. It is buffered. It appears under its name only at

@@ -19,6 +19,7 @@ pub use self::mapped::{Lender, allow_mapped_reading};
 pub use self::pipe::widen_pipe;
 pub(crate) use self::watch::Watch;
 pub use self::write::{discard_unfinished_files, open_file_limit};
+pub(crate) use self::write::{has_acl, lock_folder};
 use crate::location::Location;
 use crate::store::{
     Child, ChildStatus, Children, Depth, Kind, Reader, Sink, Status, Store, path_order,
@@ -71,6 +72,16 @@ pub(crate) fn standard_input() -> Entry {
 
 fn is_standard_input(at: &Location) -> bool {
     at.shown() == "-" && at.path().as_os_str().is_empty()
+}
+
+/// Where a file really is. A pipe is nowhere.
+pub(crate) fn behind_links(at: &Location) -> Option<Location> {
+    let path = match is_standard_input(at) {
+        true => Path::new("/dev/stdin"),
+        false => at.path(),
+    };
+    let real = fs::canonicalize(path).ok().filter(|real| real.is_file())?;
+    Some(Location::new(at.store.clone(), "", real))
 }
 
 /// One `stat`, relative to the open directory.

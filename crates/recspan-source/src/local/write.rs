@@ -1,7 +1,7 @@
 //! Writes a local file under a hidden name, and renames it when it is whole.
 
 use std::collections::BTreeSet;
-use std::fs::{self, DirBuilder, File, Permissions};
+use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -87,10 +87,49 @@ fn create_in(parent: &Path, access: Access) -> io::Result<(File, TempPath)> {
         return Ok(created);
     }
     // Only now is the group known. Changing the mode would not shut out one who has opened the file.
-    match access.file_mode(Access::of_file(0, created.0.metadata()?.gid())) {
+    match as_placed(access, &created.1).file_mode(Access::of_file(0, created.0.metadata()?.gid())) {
         mode if mode == hoped => Ok(created),
         mode => create(mode),
     }
+}
+
+/// A list that something new has inherited gives strangers what the mode gives the group.
+fn as_placed(access: Access, new: &Path) -> Access {
+    match has_acl(new) {
+        true => access.within(0o600),
+        false => access,
+    }
+}
+
+/// Whether it has an access control list that says more than its mode.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "a system call")]
+pub(crate) fn has_acl(path: &Path) -> bool {
+    let name = c"system.posix_acl_access";
+    std::ffi::CString::new(path.as_os_str().as_encoded_bytes()).is_ok_and(|path| {
+        // SAFETY: Both strings end in NUL, and with a size of 0 nothing is written.
+        unsafe { libc::getxattr(path.as_ptr(), name.as_ptr(), std::ptr::null_mut(), 0) > 0 }
+    })
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn has_acl(_: &Path) -> bool {
+    false
+}
+
+/// The lock lasts until the file is closed, however the process ends. `None` means it is taken.
+pub(crate) fn lock_folder(location: &Location) -> Result<Option<File>, Error> {
+    let path = system_path(location);
+    let lock = || {
+        let folder = File::open(path)?;
+        match folder.try_lock() {
+            // Whoever held it may have removed the folder since it was opened.
+            Ok(()) => Ok((folder.metadata()?.ino() == fs::metadata(path)?.ino()).then_some(folder)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error),
+        }
+    };
+    lock().map_err(|error| describe(location, &error))
 }
 
 pub(super) fn make_folder(location: &Location, access: Access) -> Result<bool, Error> {
@@ -102,7 +141,8 @@ pub(super) fn make_folder(location: &Location, access: Access) -> Result<bool, E
             .create(path)?;
         if access.depends_on_group() {
             let made = fs::metadata(path)?;
-            let allowed = access.folder_mode(Access::of_file(0, made.gid())) | !0o777;
+            let group = Access::of_file(0, made.gid());
+            let allowed = as_placed(access, path).folder_mode(group) | !0o777;
             if made.mode() & !allowed != 0 {
                 fs::set_permissions(path, Permissions::from_mode(made.mode() & allowed))?;
             }

@@ -1,6 +1,6 @@
 //! A folder that a job fills, and the rules that make that safe.
 //!
-//! Nothing is overwritten, no copy is more open than its input, `_SUCCESS` appears only once all
+//! Nothing is overwritten, one job writes at a time, no copy is more open than its input, `_SUCCESS` appears only once all
 //! else is on the disk, and a job that writes no file leaves no folder.
 
 use std::collections::BTreeMap;
@@ -8,10 +8,12 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use recspan_source::{Access, Entry, Folder, Skipped, Upload, WriteOptions};
+use recspan_source::ErrorKind::NotFound;
+use recspan_source::{Access, Claim, Entry, Folder, Reach, Skipped, Upload, WriteOptions};
 
 use crate::Note;
-use crate::error::{Error, Result};
+use crate::content::Input;
+use crate::error::{Error, ErrorKind, Result};
 use crate::rows::Emit;
 use crate::text::counted;
 
@@ -26,7 +28,7 @@ pub(crate) struct FolderAccess(BTreeMap<PathBuf, Access>);
 impl FolderAccess {
     /// Like the folders that `files` were listed through. Also, the top one is shut to those who
     /// may use none of the files.
-    pub fn like<'a>(files: impl IntoIterator<Item = &'a Entry>) -> Result<Self> {
+    fn like<'a>(files: impl IntoIterator<Item = &'a Entry>) -> Result<Self> {
         let (mut folders, mut any_file) = (Self::default(), None::<Access>);
         let mut last_parent = None;
         for file in files {
@@ -74,6 +76,7 @@ pub(crate) struct Target {
     sync: bool,
     /// The folders in use, and whether this job made each.
     used: Mutex<BTreeMap<PathBuf, bool>>,
+    claim: Option<Claim>,
 }
 
 impl Target {
@@ -90,6 +93,7 @@ impl Target {
             flag,
             sync,
             used: Mutex::default(),
+            claim: None,
         };
         if target.folder.path() == "-" {
             return Err(target.refusal("standard output cannot take the place of this folder"));
@@ -110,6 +114,49 @@ impl Target {
         }
         let reason = "this folder is not empty (hidden files count), and nothing is overwritten";
         Err(self.refusal(reason))
+    }
+
+    /// Refuses a job with no input, and makes the folders no more open than those of `files`, whose
+    /// own access it narrows to those who can reach them.
+    pub fn admit(&mut self, files: &mut [Result<Input>]) -> Result<()> {
+        if files.is_empty() {
+            let message = "no files were found, so nothing was written; see --include, --exclude and --hidden";
+            return Err(Error::new(ErrorKind::Storage(NotFound), message));
+        }
+        let mut reach = Reach::to(&self.folder)?;
+        for input in files.iter_mut().flatten() {
+            reach.narrow(&mut input.entry)?;
+        }
+        self.access = FolderAccess::like(files.iter().flatten().map(|input| &input.entry))?;
+        Ok(())
+    }
+
+    /// Makes the folder and keeps other jobs out of it. Unless this one `resumes`, no other may have
+    /// written there in the meantime.
+    pub fn claim(&mut self, resumes: bool) -> Result<()> {
+        self.make_folders(Path::new(""))?;
+        self.claim = self.folder.claim()?;
+        if self.claim.is_none() || !resumes && self.files()?.next().is_some() {
+            self.used().clear();
+            return Err(self.refusal("another run is writing to this folder"));
+        }
+        Ok(())
+    }
+
+    /// All that the folder holds, but for this job's claim.
+    pub fn files(&self) -> Result<impl Iterator<Item = Result<Entry>> + '_> {
+        let files = self.folder.files_in(Path::new(""))?;
+        let is_claim = |file: &Entry| Some(file.relative()) == self.marker();
+        Ok(files
+            .filter(move |file| !file.as_ref().is_ok_and(is_claim))
+            .map(|file| Ok(file?)))
+    }
+
+    fn marker(&self) -> Option<&Path> {
+        match &self.claim {
+            Some(Claim::Marker(name)) => Some(name),
+            _ => None,
+        }
     }
 
     /// The error that this folder cannot be used.
@@ -160,6 +207,15 @@ impl Target {
     /// Syncs, and then writes `_SUCCESS`.
     pub fn succeed(&self) -> Result<()> {
         self.sync()?;
+        // A job that resumes takes this one for dead, and removes its marker.
+        if let Some(marker) = self.marker() {
+            match self.folder.entry(marker) {
+                Err(error) if error.kind() == NotFound => {
+                    return Err(self.refusal("another run has taken over this folder"));
+                }
+                found => drop(found?),
+            }
+        }
         let top = Path::new("");
         self.create(Path::new(SUCCESS), self.access.of(top))?
             .commit()?;
@@ -195,6 +251,9 @@ impl Target {
 
 impl Drop for Target {
     fn drop(&mut self) {
+        if let Some(marker) = self.marker() {
+            _ = self.folder.remove(marker);
+        }
         for (folder, _) in self.used().iter().rev().filter(|(_, is_new)| **is_new) {
             _ = self.folder.remove_folder(folder);
         }

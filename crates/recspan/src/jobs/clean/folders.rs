@@ -3,13 +3,13 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use recspan_source::{ErrorKind as StorageErrorKind, Folder, Storage};
+use recspan_source::{Folder, Storage};
 
 use super::CleanOptions;
 use crate::Inputs;
 use crate::content::Input;
-use crate::error::{Error, ErrorKind, Result};
-use crate::run::target::{FolderAccess, SUCCESS, Target};
+use crate::error::{Error, Result};
+use crate::run::target::{SUCCESS, Target};
 use crate::text::printable;
 
 const QUARANTINE_SUFFIX: &str = ".quarantine";
@@ -77,31 +77,29 @@ impl Places {
         })
     }
 
-    /// Refuses files that cannot go here together, and settles who may use the folders.
-    pub fn prepare(&mut self, files: &[Result<Input>]) -> Result<()> {
-        if files.is_empty() {
-            let message = "no files were found, so nothing was written; see --include, --exclude and --hidden";
-            return Err(Error::new(
-                ErrorKind::Storage(StorageErrorKind::NotFound),
-                message,
-            ));
-        }
-        let entries = || files.iter().flatten().map(|input| &input.entry);
-        let folders = FolderAccess::like(entries())?;
-        // The manifest tells of every input.
-        let strictest = entries().fold(folders.strictest(), |all, file| all.and(file.access()));
-        self.quarantine.access.limit(Path::new(""), strictest);
+    /// Refuses files that cannot go here together, settles who may use the folders, and claims them.
+    pub fn prepare(&mut self, files: &mut [Result<Input>], resumes: bool) -> Result<()> {
+        self.quarantine.admit(files)?;
         match &mut self.out {
             Some(out) => {
-                out.access = folders;
-                check_names(files.iter().flatten())
+                out.admit(files)?;
+                check_names(files.iter().flatten())?;
+                out.claim(resumes)?;
             }
-            None if files.len() > 1 => Err(Error::invalid(format!(
-                "standard output takes one input, and there are {}; name one file, or give --out a folder",
-                files.len()
-            ))),
-            None => Ok(()),
+            None if files.len() > 1 => {
+                return Err(Error::invalid(format!(
+                    "standard output takes one input, and there are {}; name one file, or give --out a folder",
+                    files.len()
+                )));
+            }
+            None => {}
         }
+        // The manifest tells of every input.
+        let folders = std::mem::take(&mut self.quarantine.access).strictest();
+        let strictest =
+            (files.iter().flatten()).fold(folders, |all, file| all.and(file.entry.access()));
+        self.quarantine.access.limit(Path::new(""), strictest);
+        self.quarantine.claim(resumes)
     }
 }
 

@@ -97,10 +97,10 @@ pub fn clean(
         }
         let mut places = Places::choose(inputs, options)?;
         let hidden = SkipCounter::default();
-        let files: Vec<_> = job.files_counting(&hidden).collect();
+        let mut files: Vec<_> = job.files_counting(&hidden).collect();
         job.meter.check()?;
         warn_of_hidden(&hidden.get(), "clean copy", emit)?;
-        places.prepare(&files)?;
+        places.prepare(&mut files, options.resume)?;
         let header = Header {
             version: VERSION,
             options_crc32: Some(resume::options_crc32(inputs, options, framing)),

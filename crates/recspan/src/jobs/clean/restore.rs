@@ -91,6 +91,7 @@ pub fn restore(options: &RestoreOptions, sink: impl FnMut(Row) -> ControlFlow<()
             out.access = folder_access(&cleaned, &manifest);
             Cleaned::Folder(cleaned)
         };
+        out.claim(false)?;
         let restorer = Restorer {
             cleaned,
             quarantine,

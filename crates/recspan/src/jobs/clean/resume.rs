@@ -66,7 +66,7 @@ pub(super) fn remove_receipts(job: &Job, quarantine: &Target) -> Result<()> {
         Ok(quarantine.folder.remove(&folder.join(file.relative()))?)
     };
     job.each_file(
-        quarantine.folder.files_in(folder)?.into_iter().map(Ok),
+        quarantine.folder.files_in(folder)?.map(|file| Ok(file?)),
         remove,
         &mut Err,
     )?;
@@ -178,7 +178,7 @@ struct Found<'a> {
 
 impl<'a> Found<'a> {
     fn in_folder(target: &'a Target) -> Result<Self> {
-        let files = target.folder.files_in(Path::new(""))?;
+        let files = target.files()?.collect::<Result<Vec<_>>>()?;
         let (partial, whole): (Vec<_>, _) = files.into_iter().partition(Folder::is_unfinished);
         Ok(Self {
             target,

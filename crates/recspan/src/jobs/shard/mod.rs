@@ -16,11 +16,11 @@ use recspan_source::SkipCounter;
 
 use crate::content::Input;
 use crate::content::{Backlog, Content};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::rows::Emit;
 use crate::run::job::Job;
-use crate::run::target::{FolderAccess, Target, warn_of_hidden};
-use crate::{Inputs, Note, Row, StorageErrorKind, causes};
+use crate::run::target::{Target, warn_of_hidden};
+use crate::{Inputs, Note, Row, causes};
 use cutter::{Cutter, Leftover, Rule};
 use marks::Marks;
 use names::ShardNames;
@@ -97,18 +97,12 @@ pub fn shard(
         )?;
         target.require_empty()?;
         let hidden = SkipCounter::default();
-        let files: Vec<_> = job.files_counting(&hidden).collect();
+        let mut files: Vec<_> = job.files_counting(&hidden).collect();
         job.meter.check()?;
         warn_of_hidden(&hidden.get(), "shards", emit)?;
-        if files.is_empty() {
-            let message = "no files were found, so nothing was written; see --include, --exclude and --hidden";
-            return Err(Error::new(
-                ErrorKind::Storage(StorageErrorKind::NotFound),
-                message,
-            ));
-        }
+        target.admit(&mut files)?;
         names::refuse_clashes(files.iter().flatten(), options.out_codec)?;
-        target.access = FolderAccess::like(files.iter().flatten().map(|input| &input.entry))?;
+        target.claim(false)?;
 
         let threads = job.decoders_among(files.len());
         let work = |input: Input, emit: &mut Emit| {
