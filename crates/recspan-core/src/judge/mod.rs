@@ -41,7 +41,7 @@ pub use rulebook::*;
 use rules::{Context, Rule};
 use runaway::QuoteTrail;
 pub use seam::{Seam, Shift};
-pub use sketch::{Quoting, RowSketch, sketch};
+pub use sketch::{Quoting, RowSketch, sketch, sketch_fields};
 use start::Stage;
 pub use tally::Tally;
 pub use verdict::{Caveat, Fault, Preview, Repair, Splice, Spot, Verdict};

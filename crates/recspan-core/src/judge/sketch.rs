@@ -27,7 +27,28 @@ pub enum Quoting {
 
 /// Cuts `bytes`, which start at a row and after any BOM, into rows. What follows the last terminator
 /// is a row only if the content `ends` there.
-pub fn sketch(framing: &Framing, mut bytes: &[u8], ends: bool) -> Vec<RowSketch> {
+pub fn sketch(framing: &Framing, bytes: &[u8], ends: bool) -> Vec<RowSketch> {
+    sketch_chunks(framing, bytes, ends, |_| {})
+}
+
+/// Like [`sketch`], with the offset of each separator that ends a field.
+pub fn sketch_fields(framing: &Framing, bytes: &[u8], ends: bool) -> (Vec<RowSketch>, Vec<usize>) {
+    let (mut separators, mut in_chunk) = (Vec::new(), Vec::new());
+    let rows = sketch_chunks(framing, bytes, ends, |chunk| {
+        in_chunk.clear();
+        (chunk.kernel).list(&chunk.separators.words, 1, &mut in_chunk);
+        let start = |&end: &u16| chunk.start as usize + usize::from(end) - chunk.separator_width;
+        separators.extend(in_chunk.iter().map(start));
+    });
+    (rows, separators)
+}
+
+fn sketch_chunks(
+    framing: &Framing,
+    mut bytes: &[u8],
+    ends: bool,
+    mut look_at: impl FnMut(&Chunk),
+) -> Vec<RowSketch> {
     let book = Rulebook {
         framing: framing.clone(),
         table: framing.dialect().map(|_| Table::default()),
@@ -49,6 +70,7 @@ pub fn sketch(framing: &Framing, mut bytes: &[u8], ends: bool) -> Vec<RowSketch>
         .is_ok()
         && chunk.length > 0
     {
+        look_at(&chunk);
         let (mut strays, mut from) = (chunk.strays.iter().peekable(), 0);
         for index in 0..=chunk.ends().len() {
             let end = chunk.ends().get(index).map(|&end| usize::from(end));
