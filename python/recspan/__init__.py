@@ -8,20 +8,8 @@ from ._errors import OverBudget, RecspanWarning
 from ._jobs import blocks, check, clean, report, restore, shard, splits, stats, verify
 from ._native import VERSION as __version__
 from ._read import NumberedRecord, Piece, Record, read, read_pieces
-from ._rows import (
-    Bin,
-    BlockRow,
-    CheckRow,
-    CleanRow,
-    FieldCount,
-    Longest,
-    RestoreRow,
-    Row,
-    ShardRow,
-    SplitRow,
-    StatsRow,
-    Terminators,
-)
+from ._row_classes import BlockRow, CheckRow, CleanRow, RestoreRow, ShardRow, SplitRow, StatsRow
+from ._rows import Bin, FieldCount, Longest, Row, Terminators
 
 __all__ = [
     "Bin",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from . import _native
-from ._rows import CleanRow
+from ._row_classes import CleanRow
 
 # `OSError` picks its subclass by these.
 ERRNO_OF_KIND = {

@@ -12,17 +12,8 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 from . import _native, _options
 from ._errors import OverBudget, RecspanWarning, usual_exceptions
 from ._options import Path, Paths, keywords, path_list
-from ._rows import (
-    AnyRow,
-    BlockRow,
-    CheckRow,
-    CleanRow,
-    RestoreRow,
-    ShardRow,
-    SplitRow,
-    StatsRow,
-    from_json,
-)
+from ._row_classes import BlockRow, CheckRow, CleanRow, RestoreRow, ShardRow, SplitRow, StatsRow
+from ._rows import AnyRow, from_json
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from . import _native
 from ._errors import usual_exceptions
 from ._options import Path, ReadOptions, keywords
-from ._rows import SplitRow, exact_path
+from ._row_classes import SplitRow
+from ._rows import exact_path
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

@@ -12,7 +12,8 @@ from pyspark.sql import functions as F
 
 from .. import _native
 from .._options import Paths, SparkCheckOptions, SparkStatsOptions
-from .._rows import CheckRow, Row, StatsRow
+from .._row_classes import CheckRow, StatsRow
+from .._rows import Row
 from . import _hadoop, _parts
 from ._scan import Scan, in_task
 

@@ -7,6 +7,9 @@ use serde_json::Value;
 
 use super::View;
 
+/// A line for each row's struct, which scripts/row_schemas.py writes.
+const COLUMNS: &str = include_str!("csv_columns.txt");
+
 pub struct Csv {
     /// A dot leads into a nested field. The header has an underscore in its place.
     columns: Vec<&'static str>,
@@ -17,56 +20,39 @@ pub struct Csv {
 
 impl Csv {
     pub fn new(action: &Action, is_terminal: bool) -> Self {
-        let (columns, is_main): (&str, fn(&Row) -> bool) = match action {
-            Action::Stats(options) if options.columns => (
-                "path column name max_bytes max_chars widest_number empty path_hex",
-                |row| matches!(row, Row::Column(_)),
-            ),
-            Action::Stats(_) => (
-                "path bytes content_bytes unit records empty_records min max sum mean stdev p50 p90 p99 p999 \
-                 terminators.lf terminators.crlf terminators.cr terminators.custom bom partial_bytes path_hex",
-                |row| matches!(row, Row::Stats(_)),
-            ),
-            Action::Blocks { .. } => ("path index offset length replication id path_hex", |row| {
-                matches!(row, Row::Block(_))
-            }),
+        let (name, is_main): (&str, fn(&Row) -> bool) = match action {
+            Action::Stats(options) if options.columns => {
+                ("Column", |row| matches!(row, Row::Column(_)))
+            }
+            Action::Stats(_) => ("FileStats", |row| matches!(row, Row::Stats(_))),
+            Action::Blocks { .. } => ("Block", |row| matches!(row, Row::Block(_))),
+            Action::Splits { .. } => ("Split", |row| matches!(row, Row::Split(_))),
+            Action::Read { .. } => ("Record", |row| matches!(row, Row::Record(_))),
+            Action::Verify { .. } | Action::Check => {
+                ("Finding", |row| matches!(row, Row::Finding(_)))
+            }
+            Action::Clean(_) => ("CleanedFile", |row| matches!(row, Row::Cleaned(_))),
+            Action::Shard(_) => ("Shard", |row| matches!(row, Row::Shard(_))),
+            Action::Restore(_) => ("RestoredFile", |row| matches!(row, Row::Restored(_))),
+            _ => ("CheckedFile", |row| matches!(row, Row::Checked(_))),
+        };
+        let never_set: &[&str] = match action {
             Action::Splits {
                 ownership: false, ..
-            } => ("path start length partition path_hex", |row| {
-                matches!(row, Row::Split(_))
-            }),
-            Action::Splits { .. } => (
-                "path start length partition records skipped_bytes extra_bytes remote_bytes path_hex",
-                |row| matches!(row, Row::Split(_)),
-            ),
-            Action::Read { selections, .. } => (
-                match selections[..] {
-                    [_, _, ..] => "offset length split_start",
-                    [Selection::Line(_) | Selection::Around(_)] => "offset length number line",
-                    _ => "offset length",
-                },
-                |row| matches!(row, Row::Record(_)),
-            ),
-            Action::Verify { .. } | Action::Check => (
-                "kind path number offset length preview message path_hex line fields expected column name",
-                |row| matches!(row, Row::Finding(_)),
-            ),
-            Action::Clean(_) => (
-                "path out quarantine kept_records kept_bytes quarantined_records quarantined_bytes rescued_records path_hex quarantined_lines salvaged",
-                |row| matches!(row, Row::Cleaned(_)),
-            ),
-            Action::Shard(_) => ("path out records content_bytes path_hex", |row| {
-                matches!(row, Row::Shard(_))
-            }),
-            Action::Restore(_) => ("path content_bytes restored_bytes path_hex", |row| {
-                matches!(row, Row::Restored(_))
-            }),
-            _ => ("path records findings path_hex rejected_records", |row| {
-                matches!(row, Row::Checked(_))
-            }),
+            } => &["records", "skipped_bytes", "extra_bytes", "remote_bytes"],
+            Action::Read { selections, .. } => match selections[..] {
+                [_, _, ..] => &["number", "line"],
+                [Selection::Line(_) | Selection::Around(_)] => &["split_start"],
+                _ => &["split_start", "number", "line"],
+            },
+            _ => &[],
         };
+        let columns = (COLUMNS.lines().filter_map(|line| line.split_once(' ')))
+            .filter(|(row, _)| *row == name)
+            .flat_map(|(_, columns)| columns.split(' '))
+            .filter(|column| !never_set.contains(column));
         Self {
-            columns: columns.split_whitespace().collect(),
+            columns: columns.collect(),
             has_header: false,
             is_main,
             is_terminal,

@@ -83,7 +83,7 @@ public final class Recspan {
     }
   }
 
-  /** A test holds these files equal to the row classes of the Python package. */
+  /** scripts/row_schemas.py writes these files. */
   private static StructType schemaOf(String command) throws IOException {
     try (InputStream file = Recspan.class.getResourceAsStream(command + ".ddl");
         BufferedReader lines =

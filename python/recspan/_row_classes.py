@@ -1,0 +1,158 @@
+"""The class of each job's rows. scripts/row_schemas.py writes this file."""
+
+from dataclasses import dataclass
+
+from ._rows import Bin, FieldCount, Longest, Row, Terminators
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, repr=False)
+class StatsRow(Row):
+    """A "file", a "column" of it, the "total" after several, or an "error"."""
+
+    files: int | None = None
+    bytes: int | None = None
+    content_bytes: int | None = None
+    unit: str | None = None
+    records: int | None = None
+    empty_records: int | None = None
+    min: int | None = None
+    max: int | None = None
+    sum: int | None = None
+    mean: float | None = None
+    stdev: float | None = None
+    p50: int | None = None
+    p90: int | None = None
+    p99: int | None = None
+    p999: int | None = None
+    terminators: Terminators | None = None
+    bom: bool | None = None
+    partial_bytes: int | None = None
+    longest: list[Longest] | None = None
+    histogram: list[Bin] | None = None
+    kind: str | None = None
+    offset: int | None = None
+    message: str | None = None
+    path_hex: str | None = None
+    field_counts: list[FieldCount] | None = None
+    column: int | None = None
+    name: str | None = None
+    max_bytes: int | None = None
+    max_chars: int | None = None
+    widest_number: int | None = None
+    empty: int | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, repr=False)
+class BlockRow(Row):
+    """A "block", a "cut" or an "error"."""
+
+    index: int | None = None
+    offset: int | None = None
+    length: int | None = None
+    replication: int | None = None
+    id: str | None = None
+    hosts: list[str] | None = None
+    at: int | None = None
+    number: int | None = None
+    before: int | None = None
+    after: int | None = None
+    kind: str | None = None
+    message: str | None = None
+    path_hex: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, repr=False)
+class SplitRow(Row):
+    """A "split" or an "error"."""
+
+    start: int | None = None
+    length: int | None = None
+    hosts: list[str] | None = None
+    partition: int | None = None
+    records: int | None = None
+    skipped_bytes: int | None = None
+    extra_bytes: int | None = None
+    remote_bytes: int | None = None
+    kind: str | None = None
+    offset: int | None = None
+    message: str | None = None
+    path_hex: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, repr=False)
+class CheckRow(Row):
+    """A "finding", a "note", the "file" that ends them, a "budget", or an "error"."""
+
+    kind: str | None = None
+    number: int | None = None
+    offset: int | None = None
+    length: int | None = None
+    preview: str | None = None
+    message: str | None = None
+    records: int | None = None
+    findings: int | None = None
+    setting: str | None = None
+    setting_value: int | None = None
+    advice: str | None = None
+    path_hex: str | None = None
+    line: int | None = None
+    fields: int | None = None
+    expected: int | None = None
+    column: int | None = None
+    name: str | None = None
+    rejected_records: int | None = None
+    checked: list[str] | None = None
+    allowed_records: int | None = None
+    faulty_files: int | None = None
+    within: bool | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, repr=False)
+class CleanRow(Row):
+    """A "file", a "budget" or an "error"."""
+
+    out: str | None = None
+    quarantine: str | None = None
+    kept_records: int | None = None
+    kept_bytes: int | None = None
+    quarantined_records: int | None = None
+    quarantined_bytes: int | None = None
+    rescued_records: int | None = None
+    kind: str | None = None
+    offset: int | None = None
+    message: str | None = None
+    path_hex: str | None = None
+    quarantined_lines: int | None = None
+    salvaged: bool | None = None
+    resumed: bool | None = None
+    records: int | None = None
+    rejected_records: int | None = None
+    allowed_records: int | None = None
+    faulty_files: int | None = None
+    within: bool | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, repr=False)
+class RestoreRow(Row):
+    """A "file" or an "error"."""
+
+    content_bytes: int | None = None
+    restored_bytes: int | None = None
+    kind: str | None = None
+    offset: int | None = None
+    message: str | None = None
+    path_hex: str | None = None
+    salvaged: bool | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, repr=False)
+class ShardRow(Row):
+    """A "shard" or an "error"."""
+
+    out: str | None = None
+    records: int | None = None
+    content_bytes: int | None = None
+    kind: str | None = None
+    offset: int | None = None
+    message: str | None = None
+    path_hex: str | None = None
