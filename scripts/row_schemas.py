@@ -27,7 +27,10 @@ CLASSES = {
         'A "finding", a "note", the "file" that ends them, a "budget", or an "error".',
         "Finding Note CheckedFile Budget",
     ),
-    "CleanRow": ('A "file", a "budget" or an "error".', "CleanedFile Budget"),
+    "CleanRow": (
+        'A "file", a "finding" on a whole file, a "budget" or an "error".',
+        "CleanedFile Finding Budget",
+    ),
     "RestoreRow": ('A "file" or an "error".', "RestoredFile"),
     "ShardRow": ('A "shard" or an "error".', "Shard"),
 }

@@ -117,6 +117,7 @@ class ReportOptions(Files, Threads, Figures, Limit, Plan): ...
 
 class CleanOptions(Files, Threads, Limit, Budget, total=False):
     quarantine: Path | None
+    no_repair: bool
     separate_json: bool
     only_changed: bool
     salvage: bool
@@ -127,6 +128,7 @@ class CleanOptions(Files, Threads, Limit, Budget, total=False):
 
 class RestoreOptions(Storage, Threads, total=False):
     quarantine: Path | None
+    rejected: bool
     no_sync: bool
 
 

@@ -109,7 +109,7 @@ class CheckRow(Row):
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
 class CleanRow(Row):
-    """A "file", a "budget" or an "error"."""
+    """A "file", a "finding" on a whole file, a "budget" or an "error"."""
 
     out: str | None = None
     quarantine: str | None = None
@@ -130,6 +130,17 @@ class CleanRow(Row):
     allowed_records: int | None = None
     faulty_files: int | None = None
     within: bool | None = None
+    rows: int | None = None
+    repaired_records: int | None = None
+    dropped_lines: int | None = None
+    number: int | None = None
+    line: int | None = None
+    length: int | None = None
+    fields: int | None = None
+    expected: int | None = None
+    column: int | None = None
+    name: str | None = None
+    preview: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)

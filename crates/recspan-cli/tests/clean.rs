@@ -42,7 +42,8 @@ fn the_row_that_fails_a_load_goes_to_the_quarantine() {
             .exits(0)
             .row("file"),
         json!({"type": "file", "path": "in/day=1/a.json", "out": "out/day=1/a.json",
-            "quarantine": "out.quarantine/records/day=1/a.json.quarantined", "kept_records": 2, "kept_bytes": 6,
+            "quarantine": "out.quarantine/records/day=1/a.json.quarantined", "rows": 2, "kept_records": 2, "kept_bytes": 6,
+            "repaired_records": 0, "dropped_lines": 0,
             "quarantined_records": 1, "quarantined_lines": 1, "quarantined_bytes": 17, "rescued_records": 0})
     );
     assert_eq!(sandbox.read("out/day=1/a.json"), b"{}\n{}\n");
@@ -184,8 +185,8 @@ fn restore_writes_nothing_from_damaged_parts() {
         ),
         (
             MANIFEST,
-            r#""version":2"#,
             r#""version":3"#,
+            r#""version":4"#,
             "later release",
         ),
     ];

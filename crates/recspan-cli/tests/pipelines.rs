@@ -41,7 +41,11 @@ fn a_filter_keeps_results_apart_and_can_be_undone() {
     );
     assert_eq!(
         sandbox.files(""),
-        ["q/manifest.recspan", "q/records/stdin.quarantined"]
+        [
+            "q/manifest.recspan",
+            "q/records/stdin.quarantined",
+            "q/rejects.csv"
+        ]
     );
 
     sandbox
@@ -239,7 +243,7 @@ fn salvage_keeps_only_whole_records() {
         let sandbox = Sandbox::with("a.gz", truncated_gzip(readable));
         let run = sandbox
             .json(&format!("clean a.gz --salvage --out out {options}"))
-            .exits(0);
+            .exits(i32::from(kept.is_empty() || readable.ends_with("4,d\n")));
         assert_eq!(run.row("file")["salvaged"], true);
         assert!(
             run.stderr.contains("is truncated at byte")
@@ -297,4 +301,101 @@ fn a_quarantine_of_format_version_2_is_restored() {
         .run("restore v2/stream.txt --quarantine v2/stream.quarantine --out stream")
         .exits(0);
     assert_eq!(sandbox.read("stream/stdin"), b"a\nxxxxxx\nb\n");
+}
+
+#[test]
+fn losing_most_rows_fails_and_blames_the_header() {
+    let sandbox = Sandbox::with("a", "a,b\n1,2,3\n1,2,3\n1,2,3\n");
+    let line = "clean a --engine postgres --csv --fields 2 --out out";
+    let run = sandbox.json(line).exits(1);
+    assert!(
+        run.stderr
+            .contains("the header has 2 fields, and most rows have 3")
+    );
+    assert_eq!(
+        run.pick("budget", "records rejected_records within"),
+        json!([[3, 3, false]])
+    );
+    assert_eq!(sandbox.files("out"), ["a"]);
+
+    sandbox.write("half", "a,b\n1,2\n1,2,3\n");
+    sandbox
+        .run("clean half --engine postgres --csv --out kept")
+        .exits(0);
+}
+
+#[test]
+fn a_failed_stream_ends_in_bytes_that_no_loader_takes() {
+    let sandbox = Sandbox::with("cut.gz", truncated_gzip("a\nb"));
+    sandbox.write("a", "a\nxx\n");
+    let is_spoiled = |run: &Run| {
+        run.stdout
+            .ends_with(b"\n\"\0\xFF recspan failed, so do not load this")
+    };
+    assert!(is_spoiled(
+        &sandbox.run("clean cut.gz --out - --quarantine q").exits(2)
+    ));
+    let run = sandbox
+        .run("clean a --max-length 1 --max-rejects 0 --out - --quarantine q")
+        .exits(1);
+    assert!(is_spoiled(&run) && run.stdout.starts_with(b"a\n\0"));
+    sandbox
+        .pipe(&run.stdout, "restore - --quarantine q --out back")
+        .exits(0);
+    assert_eq!(sandbox.read("back/a"), b"a\nxx\n");
+}
+
+#[test]
+fn salvage_keeps_of_a_corrupt_file_only_what_a_checksum_covers() {
+    // A stored block, so that the flipped bit decodes to a wrong row.
+    let mut flipped = b"\x1f\x8b\x08\0\0\0\0\0\0\x03\x01\x04\0\xfb\xffc\ne\n".to_vec();
+    flipped.extend(
+        [crc32fast::hash(b"c\nd\n"), 4]
+            .map(u32::to_le_bytes)
+            .concat(),
+    );
+    let damaged = [compressed(Codec::Gzip, b"a\nb\n"), flipped].concat();
+    let sandbox = Sandbox::with("a.gz", &damaged);
+    let salvage = "--salvage --out - --quarantine";
+    assert_eq!(
+        sandbox
+            .run(&format!("clean a.gz {salvage} q"))
+            .exits(0)
+            .text(),
+        "a\nb\n"
+    );
+    let forced = sandbox
+        .run(&format!("clean a.gz --force {salvage} r"))
+        .exits(0);
+    assert_eq!(forced.text(), "a\nb\nc\ne\n");
+    sandbox
+        .pipe(&damaged, &format!("clean - --codec gzip {salvage} s"))
+        .fails(&["save it to a file"]);
+}
+
+#[test]
+fn the_unended_tail_of_a_growing_file_is_not_kept() {
+    for threads in [1, 2] {
+        let rows = "1,1234567\n".repeat(400_000);
+        let sandbox = Sandbox::with("a", format!("h,i\n{rows}"));
+        let append = |text: &str| sandbox.shell(&format!("printf {text} >> a")).exits(0);
+        append("2,12");
+        let line =
+            format!("clean a --csv --threads {threads} --segment-size 64k --out - --quarantine q");
+        let mut child = sandbox.command(&line).spawn().unwrap();
+        // The full pipe holds it up early in the file.
+        child
+            .stdout
+            .as_mut()
+            .unwrap()
+            .read_exact(&mut [0; 4])
+            .unwrap();
+        append("3");
+        let run = Run::from(child.wait_with_output().unwrap()).exits(0);
+        assert!(run.text() == rows && run.stderr.contains("grew while it was read"));
+    }
+    let run = Sandbox::with("a", "h,i\n1,2")
+        .run("clean a --csv --out out")
+        .exits(0);
+    assert!(run.stderr.contains("the last row has no terminator"));
 }

@@ -150,3 +150,35 @@ fn other_options_inputs_or_folders_are_refused() {
         assert_eq!(sandbox.files(""), before);
     }
 }
+
+#[test]
+fn another_folder_with_the_same_names_sizes_and_times_is_refused() {
+    let sandbox = failed_run();
+    let line = "cp -a in other && recspan clean other --max-length 5 --out out --resume";
+    sandbox.shell(line).fails(&["another place"]);
+    sandbox
+        .run("clean ./in/../in --max-length 5 --out out --resume")
+        .fails(&["c.gz"]);
+    assert_eq!(sandbox.files("out"), ["a", "b"]);
+}
+
+#[test]
+fn an_input_that_was_shut_since_gets_a_new_copy() {
+    let sandbox = failed_run();
+    sandbox.shell("rm in/c.gz; chmod 600 in/a").exits(0);
+    let run = sandbox
+        .json(&format!("{CLEAN} --out out --resume"))
+        .exits(0);
+    assert_eq!(run.pick("file", "resumed"), json!([[null], [true]]));
+    for copy in [
+        "out/a",
+        "out.quarantine/records/a.quarantined",
+        "out.quarantine/rejects.csv",
+    ] {
+        assert_eq!(
+            fs::metadata(sandbox.path(copy)).unwrap().mode() & 0o77,
+            0,
+            "{copy}"
+        );
+    }
+}

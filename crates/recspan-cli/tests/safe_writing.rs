@@ -148,7 +148,7 @@ fn an_input_that_is_rewritten_meanwhile_is_an_error() {
             .unwrap();
         sandbox.write("a", "new\n".repeat(new_rows));
         let run = Run::from(child.wait_with_output().unwrap()).fails(&[r#""kind":"changed""#]);
-        assert!(!run.text().contains("new"));
+        assert!(!run.stdout.windows(3).any(|bytes| bytes == b"new"));
     }
 }
 
@@ -184,7 +184,7 @@ fn many_threads_stay_within_the_limit_on_open_files() {
     }
     sandbox
         .shell(
-            "ulimit -n 128; recspan clean in --max-length 1 --threads 256 --no-sync --out out &&
+            "ulimit -n 128; recspan clean in --max-length 1 --max-rejects 100% --threads 256 --no-sync --out out &&
         recspan restore out --threads 256 --no-sync --out back && diff -r in back",
         )
         .exits(0);
@@ -291,7 +291,7 @@ fn every_input_is_accounted_for() {
     assert_eq!(
         run.row("outcome"),
         json!({"type": "outcome", "written_files": 2, "resumed_files": 0,
-        "unchanged_files": 2, "hidden_names": 2, "failed_files": 1, "success": false})
+        "unchanged_files": 2, "hidden_names": 2, "failed_files": 1, "rejects": "out.quarantine/rejects.csv", "success": false})
     );
 }
 

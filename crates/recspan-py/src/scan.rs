@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::num::NonZeroU64;
+use std::sync::{Mutex, PoisonError};
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -168,22 +169,34 @@ impl Merger {
 }
 
 #[pyclass(module = "recspan._native")]
-pub struct Finisher(distributed::Finisher);
+pub struct Finisher(Mutex<distributed::Finisher>);
+
+impl Finisher {
+    fn get(&mut self) -> &mut distributed::Finisher {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+}
 
 #[pymethods]
 impl Finisher {
     #[new]
     fn new(scan: &Scan) -> Self {
-        Self(distributed::Finisher::new(scan.scan.clone()))
+        Self(distributed::Finisher::new(scan.scan.clone()).into())
     }
 
     fn add(&mut self, part: PartTuple<PyBackedBytes>) -> PyResult<Vec<String>> {
-        let rows = self.0.add(&from_tuple(part)).map_err(failure)?;
+        let rows = self.get().add(&from_tuple(part)).map_err(failure)?;
         Ok(rows.iter().map(json).collect())
     }
 
     fn finish(&mut self) -> PyResult<Vec<String>> {
-        Ok(self.0.finish().map_err(failure)?.iter().map(json).collect())
+        Ok(self
+            .get()
+            .finish()
+            .map_err(failure)?
+            .iter()
+            .map(json)
+            .collect())
     }
 }
 

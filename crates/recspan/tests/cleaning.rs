@@ -62,6 +62,7 @@ fn clean_and_restore(
     options.separate_json = separate_json;
     // Random content can look like some other format.
     (options.force, options.sync) = (true, false);
+    (options.repair, options.max_rejects) = (false, "100%".parse().ok());
     let row = only!(
         rows(|sink| recspan::clean(&inputs, &options, sink)),
         Cleaned

@@ -11,6 +11,9 @@ use super::{View, budget};
 pub struct CleaningTable {
     columns: Columns,
     is_filter: bool,
+    /// The findings on whole files.
+    findings: Vec<String>,
+    has_rejects: bool,
     budget: Option<Budget>,
     outcome: Option<CleanOutcome>,
 }
@@ -18,19 +21,14 @@ pub struct CleaningTable {
 impl CleaningTable {
     pub fn new(action: &Action) -> Self {
         let titles: &[&str] = match action {
-            Action::Clean(_) => &[
-                "KEPT",
-                "RESCUED",
-                "QUARANTINED",
-                "REMOVED",
-                "<CLEAN FILE",
-                "<QUARANTINE FILE",
-            ],
+            Action::Clean(_) => &["ROWS", "REPAIRED", "SET ASIDE", "REJECTED", "<CLEAN FILE"],
             _ => &["CONTENT", "FROM QUARANTINE", "<RESTORED FILE"],
         };
         Self {
             columns: Columns::new("", titles),
             is_filter: matches!(action, Action::Clean(options) if options.is_filter()),
+            findings: Vec::new(),
+            has_rejects: false,
             budget: None,
             outcome: None,
         }
@@ -41,21 +39,25 @@ impl View for CleaningTable {
     fn row(&mut self, row: Row, output: &mut dyn Write) -> io::Result<()> {
         let cells = match row {
             Row::Cleaned(file) => {
-                let shown = |path: String| printable(path.as_bytes()).into_owned();
-                let Some(out) = file.out.map(shown) else {
+                let Some(out) = file.out else {
                     return Ok(());
                 };
-                let quarantine = file.quarantine.map_or("-".to_owned(), shown);
+                self.has_rejects |= file.quarantined_records > 0;
                 let counts = [
-                    file.kept_records,
-                    file.rescued_records,
+                    file.rows,
+                    file.repaired_records,
+                    file.dropped_lines,
                     file.quarantined_records,
-                ]
-                .map(grouped);
-                counts
-                    .into_iter()
-                    .chain([size(file.quarantined_bytes), out, quarantine])
-                    .collect()
+                ];
+                let out = printable(out.as_bytes()).into_owned();
+                counts.map(grouped).into_iter().chain([out]).collect()
+            }
+            Row::Finding(finding) => {
+                self.findings.push(format!(
+                    "{}: {}: {}",
+                    finding.path, finding.kind, finding.message
+                ));
+                return Ok(());
             }
             Row::Restored(file) => vec![
                 size(file.content_bytes),
@@ -77,12 +79,20 @@ impl View for CleaningTable {
 
     fn finish(&mut self, output: &mut dyn Write) -> io::Result<()> {
         self.columns.flush(output)?;
+        (self.findings.iter()).try_for_each(|finding| writeln!(output, "{finding}"))?;
         if let Some(budget) = &self.budget {
             writeln!(output, "{}", budget::sentence(budget))?;
         }
-        let Some(outcome) = self.outcome else {
+        let Some(outcome) = &self.outcome else {
             return Ok(());
         };
+        if let Some(list) = outcome.rejects.as_ref().filter(|_| self.has_rejects) {
+            writeln!(
+                output,
+                "The rejected rows are listed in {}.",
+                printable(list.as_bytes())
+            )?;
+        }
         let mut line = format!("{} written", counted(outcome.written_files, "file"));
         for (count, what) in [
             (outcome.resumed_files, "finished earlier"),

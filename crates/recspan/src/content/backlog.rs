@@ -3,9 +3,11 @@
 //! A record's fate is known only at its end, and a record may be larger than memory. So the latest
 //! bytes are held in memory, and older ones that have not been released go to a [`Spill`].
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use recspan_codec::DecodeErrorKind::{Corrupt, Truncated};
+use recspan_source::Entry;
 
 use super::spill::Spill;
 use super::{Content, READ_BYTES};
@@ -31,8 +33,13 @@ pub(crate) struct Backlog {
     spill: Spill,
     /// A copy of some spilled bytes, and the offset of the first.
     reloaded: (u64, Vec<u8>),
-    ends_at_damage: bool,
+    /// Set if damage ends the content: whether even corruption does that no checksum fences off.
+    ends_at_damage: Option<bool>,
+    /// An offset at which the content is taken to end, and the damage that lies behind it.
+    early_end: Option<(u64, Error)>,
     damage: Option<Error>,
+    /// Set if an unended last record is cut short should this file have grown.
+    growing: Option<(Entry, OnceCell<bool>)>,
 }
 
 impl Backlog {
@@ -47,14 +54,33 @@ impl Backlog {
             ended: false,
             spill: Spill::new(input),
             reloaded: (0, Vec::new()),
-            ends_at_damage: false,
+            ends_at_damage: None,
+            early_end: None,
+            growing: None,
             damage: None,
         }
     }
 
-    /// Makes damage in compressed data end the content, where it would be an error.
-    pub fn end_at_damage(&mut self) {
-        self.ends_at_damage = true;
+    /// Makes damage in compressed data end the content, where it would be an error. Corruption still
+    /// is one after bytes that no checksum covered, unless those are `trusted`.
+    pub fn end_at_damage(&mut self, trusted: bool) {
+        self.ends_at_damage = Some(trusted);
+    }
+
+    /// Makes the content end at `offset`, because of `damage` further on.
+    pub fn end_at(&mut self, offset: u64, damage: Error) {
+        self.early_end = Some((offset, damage));
+    }
+
+    pub fn mind_growth(&mut self, input: &Input) {
+        self.growing = Some((input.entry.clone(), OnceCell::new()));
+    }
+
+    /// Whether the content, whose end has been met, may end in the middle of a record.
+    pub fn is_cut_short(&self) -> bool {
+        let has_grown =
+            |(file, known): &(Entry, OnceCell<_>)| *known.get_or_init(|| file.has_grown());
+        self.damage.is_some() || self.ended && self.growing.as_ref().is_some_and(has_grown)
     }
 
     /// What cut the content short, once its end has been met.
@@ -130,16 +156,28 @@ impl Backlog {
 
     fn read(&mut self) -> Result<()> {
         self.make_room()?;
-        let room = &mut self.buffer[self.filled.end..][..self.read_bytes];
-        let count = match self.content.read(room) {
-            Err(error)
-                if self.ends_at_damage
-                    && matches!(error.kind, ErrorKind::Decode(Truncated | Corrupt)) =>
+        let left = self
+            .early_end
+            .as_ref()
+            .map_or(u64::MAX, |(end, _)| end - self.end());
+        if left == 0 {
+            (self.damage, self.ended) = (self.early_end.take().map(|(_, damage)| damage), true);
+            return Ok(());
+        }
+        let room = &mut self.buffer[self.filled.end..][..left.min(self.read_bytes as u64) as usize];
+        let count = match (self.content.read(room), self.ends_at_damage) {
+            (Err(mut error), Some(trusted))
+                if matches!(error.kind, ErrorKind::Decode(Truncated | Corrupt)) =>
             {
+                let is_unchecked = self.content.checked_bytes() < self.end();
+                if error.kind == ErrorKind::Decode(Corrupt) && is_unchecked && !trusted {
+                    error.message += "; rows before this may be wrong, and a pipe cannot be read again: save it to a file to salvage what a checksum covers, or pass --force";
+                    return Err(error);
+                }
                 self.damage = Some(error);
                 0
             }
-            outcome => outcome?,
+            (outcome, _) => outcome?,
         };
         if count == self.read_bytes {
             self.read_bytes = READ_BYTES;

@@ -7,6 +7,7 @@ mod input;
 mod scanners;
 mod span;
 mod spill;
+mod transcode;
 mod window;
 
 use std::io::{self, BufRead, Read};
@@ -28,6 +29,7 @@ pub(crate) use input::Input;
 pub(crate) use scanners::{Scanners, Summaries};
 pub use span::Piece;
 pub(crate) use span::Span;
+pub(crate) use transcode::to_utf8;
 pub(crate) use window::Window;
 
 /// Small enough to stay in the L2 cache between the kernel's copy and our passes over it.

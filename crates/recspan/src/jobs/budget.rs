@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::str::FromStr;
 
 use crate::error::{Error, Result};
-use crate::{Budget, FindingKind, Inputs, Row, check};
+use crate::{Budget, FilePath, FindingKind, Inputs, Row, check};
 
 /// A percentage is rounded to nine decimals, so that 0.29% of 10,000 is 29 and not a little less.
 const PARTS_PER_PERCENT: u128 = 1_000_000_000;
@@ -58,52 +58,77 @@ impl FromStr for MaxRejects {
 pub(crate) struct Rejects {
     records: u64,
     rejected: u64,
+    /// The rows, and the rejected ones, of the files that lost over half.
+    gutted: (u64, u64),
+    failed_files: u64,
+    salvaged_files: u64,
+    /// Those with a finding that is not about one record, and the last of them.
     faulty_files: u64,
-    /// Whether the file whose rows are coming has a finding that is not about one record.
-    file_is_faulty: bool,
+    last_faulty: Option<FilePath>,
 }
 
 impl Rejects {
     pub fn add(&mut self, row: &Row) {
-        let (records, rejected, is_faulty) = match row {
+        let (kept, lost) = match row {
             Row::Finding(finding) => {
-                let of_file = [
-                    FindingKind::WrongFormat,
-                    FindingKind::FileLimit,
-                    FindingKind::UnsafeCodec,
-                ];
-                self.file_is_faulty |= finding.number.is_none()
-                    || of_file.iter().any(|kind| kind.name() == finding.kind);
+                let is_of_file = finding
+                    .kind
+                    .parse()
+                    .is_ok_and(FindingKind::is_of_whole_file);
+                if (is_of_file || finding.number.is_none())
+                    && self.last_faulty.as_ref() != Some(&finding.path)
+                {
+                    self.faulty_files += 1;
+                    self.last_faulty = Some(finding.path.clone());
+                }
                 return;
             }
-            Row::Checked(file) => (
-                file.records,
-                file.rejected_records.unwrap_or(file.findings),
-                false,
-            ),
-            // Nobody knows how many records lay behind the damage.
-            Row::Cleaned(file) => (
-                file.kept_records + file.quarantined_records,
-                file.quarantined_records,
-                file.salvaged,
-            ),
-            Row::Error(_) => (0, 0, true),
+            Row::Checked(file) => {
+                let rejected = file.rejected_records.unwrap_or(file.findings);
+                (
+                    file.records.saturating_sub(rejected),
+                    rejected + file.hidden_rows,
+                )
+            }
+            Row::Cleaned(file) => {
+                // Nobody knows how many records lay behind the damage.
+                self.salvaged_files += u64::from(file.salvaged);
+                if file.lost_rows > file.rows {
+                    self.gutted.0 += file.rows + file.lost_rows;
+                    self.gutted.1 += file.lost_rows;
+                }
+                (file.kept_records, file.lost_rows)
+            }
+            Row::Error(_) => return self.failed_files += 1,
             _ => return,
         };
-        self.records += records;
-        self.rejected += rejected;
-        self.faulty_files += u64::from(std::mem::take(&mut self.file_is_faulty) || is_faulty);
+        self.records += kept + lost;
+        self.rejected += lost;
     }
 
     pub fn against(&self, most: MaxRejects) -> Budget {
         let allowed_records = most.allowed_among(self.records);
+        let faulty_files = self.failed_files + self.salvaged_files + self.faulty_files;
         Budget {
             records: self.records,
             rejected_records: self.rejected,
             allowed_records,
-            faulty_files: self.faulty_files,
-            within: self.rejected <= allowed_records && self.faulty_files == 0,
+            faulty_files,
+            within: self.rejected <= allowed_records && faulty_files == 0,
         }
+    }
+
+    /// With no budget given, `clean` fails if a file lost over half of its rows, or has a finding as
+    /// a whole. The figures are those of the files that lost so many.
+    pub fn beyond_default(&self) -> Option<Budget> {
+        let (records, rejected_records) = self.gutted;
+        (rejected_records + self.faulty_files > 0).then_some(Budget {
+            records,
+            rejected_records,
+            allowed_records: records / 2,
+            faulty_files: self.faulty_files,
+            within: false,
+        })
     }
 }
 

@@ -163,6 +163,7 @@ impl Values {
     fn clean(&self) -> Result<CleanOptions> {
         let mut options = CleanOptions::new(self.out()?);
         options.quarantine = self.quarantine.clone();
+        options.repair = !self.no_repair;
         options.separate_json = self.separate_json;
         options.only_changed = self.only_changed;
         options.salvage = self.salvage;
@@ -192,6 +193,7 @@ impl Values {
         };
         let mut options = RestoreOptions::new(cleaned, self.out()?);
         options.quarantine = self.quarantine.clone();
+        options.rejected = self.rejected;
         options.threads = self.threads;
         options.sync = !self.no_sync;
         options.storage = inputs.storage.clone();

@@ -21,7 +21,9 @@ options! {
         out: Option<OsString> = "DIR", WRITERS;
         /// A new or empty folder for the other records [default: DIR.quarantine]
         quarantine: Option<OsString> = "DIR", CLEAN | RESTORE;
-        /// Make a record of each JSON value in a record that is such values run together
+        /// Quarantine the rows that could be mended without changing a value
+        no_repair: bool, CLEAN;
+        /// Separate JSON values that were run together even in plain lines, or with --no-repair
         separate_json: bool, CLEAN;
         /// Write only the files that have offenders
         only_changed: bool, CLEAN;
@@ -29,8 +31,10 @@ options! {
         salvage: bool, CLEAN;
         /// Go on after a failed or killed run that had the same options
         resume: bool, CLEAN;
-        /// Clean a file that seems to be something else, which is otherwise an error
+        /// Clean a file that seems to be something else, and salvage what no checksum covers
         force: bool, CLEAN;
+        /// Write only the rejected rows of each file, under its header
+        rejected: bool, RESTORE;
         /// The most bytes in a shard, before compression; a larger record gets a shard to itself
         size: Option<PositiveSize> = "SIZE", SHARD;
         /// The number of shards for each input

@@ -114,6 +114,9 @@ pub struct CheckedFile {
     /// The records that have a finding. `verify` does not count them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rejected_records: Option<u64>,
+    /// The further rows that those may hold, in their quotes or as joined JSON values.
+    #[serde(skip)]
+    pub(crate) hidden_rows: u64,
     /// The kinds of finding that were looked for.
     pub checked: Vec<FindingKind>,
     /// Set when the engine has a setting that would let every record load.
@@ -150,7 +153,7 @@ pub struct Budget {
 }
 
 /// What became of all the inputs of `clean`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct CleanOutcome {
     /// The clean files that this run wrote.
@@ -163,6 +166,8 @@ pub struct CleanOutcome {
     pub hidden_names: u64,
     /// The files that failed, and the paths that could not be listed.
     pub failed_files: u64,
+    /// The list of rejected rows, unless every input failed.
+    pub rejects: Option<String>,
     /// Whether nothing failed and any budget was kept, so that a folder got `_SUCCESS`.
     pub success: bool,
 }

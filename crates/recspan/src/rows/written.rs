@@ -15,10 +15,16 @@ pub struct CleanedFile {
     pub out: Option<String>,
     /// The file of the bytes that were taken out, if there are any.
     pub quarantine: Option<String>,
-    /// The records in the clean file.
+    /// The rows that will load: no header, and no blank line that the engine skips.
+    pub rows: u64,
+    /// All records in the clean file.
     pub kept_records: u64,
     /// Its bytes.
     pub kept_bytes: u64,
+    /// The kept records that had a fault, and were mended.
+    pub repaired_records: u64,
+    /// The lines that were no rows, and were set aside.
+    pub dropped_lines: u64,
     /// The records that were taken out.
     pub quarantined_records: u64,
     /// The lines that they touch.
@@ -33,6 +39,9 @@ pub struct CleanedFile {
     /// Whether an earlier run had finished it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub resumed: bool,
+    /// How many rows the quarantined records may hold.
+    #[serde(skip)]
+    pub(crate) lost_rows: u64,
 }
 
 /// One of the files into which `shard` cut an input.

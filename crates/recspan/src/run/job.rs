@@ -142,6 +142,12 @@ impl<'a> Job<'a> {
         (self.cores / files.max(1)).max(1)
     }
 
+    /// How many threads can each have the files of one input open.
+    pub fn writers(&self) -> usize {
+        let affordable = open_file_limit().saturating_sub(SPARE_OPEN_FILES) / OPEN_FILES_PER_THREAD;
+        self.threads.min(affordable).max(1)
+    }
+
     /// Works on several files at once, and gives their items in the files' order. A file's failure
     /// becomes its last item.
     pub fn each_file<F, T: Send + From<Error>>(
@@ -168,9 +174,8 @@ impl<'a> Job<'a> {
             outbox.send(items)
         };
         let receive = |items: Vec<T>| items.into_iter().try_for_each(&mut *emit);
-        let affordable = open_file_limit().saturating_sub(SPARE_OPEN_FILES) / OPEN_FILES_PER_THREAD;
         let needed = files.size_hint().1.unwrap_or(usize::MAX);
-        let threads = self.threads.min(affordable).min(needed).max(1);
+        let threads = self.writers().min(needed).max(1);
         pool::in_order(threads, &self.meter, files, || &worker, receive)
     }
 }

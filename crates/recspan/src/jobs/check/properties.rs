@@ -232,18 +232,16 @@ fn a_cleaned_file_has_no_findings_and_restores_to_the_original() {
             found.dedup_by_key(|(number, _)| *number);
             let manifest =
                 fs::read_to_string(folder.path().join("out.quarantine/manifest.recspan")).unwrap();
-            let lines = manifest
+            let mut removed = Vec::new();
+            for line in manifest
                 .lines()
-                .filter(|line| line.contains(r#""removed""#));
-            let lines = lines.map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
-            let removed: Vec<_> = lines
-                .map(|line| {
-                    (
-                        line["number"].as_u64().unwrap(),
-                        line["line"].as_u64().unwrap(),
-                    )
-                })
-                .collect();
+                .filter(|line| line.contains(r#""removed""#))
+            {
+                let line: serde_json::Value = serde_json::from_str(line).unwrap();
+                let [number, first] = ["number", "line"].map(|name| line[name].as_u64().unwrap());
+                let run = line["lengths"].as_array().map_or(1, Vec::len) as u64;
+                removed.extend((0..run).map(|index| (number + index, first + index)));
+            }
             assert!(found == removed, "{case}");
         }
 

@@ -20,6 +20,7 @@ pub(crate) struct Reporter {
     /// Whether the file has one finding that stands for those of all its records.
     is_misread: bool,
     findings: u64,
+    hidden_rows: u64,
     long_records: u64,
     /// The most bytes that the engine counts of any record that is too long.
     greatest: Option<u64>,
@@ -50,6 +51,7 @@ impl Observer for Reporter {
             return Ok(());
         }
         let (load, head) = (&*file.load, &file.head);
+        self.hidden_rows += verdict.rows.saturating_sub(verdict.records.max(1));
         let length = verdict.value.end - verdict.value.start;
         let has = |kind| verdict.has(kind);
         let setting_helps = !(has(JsonLimit) || has(UnclosedQuote) || verdict.caveat.is_some());
@@ -122,6 +124,7 @@ impl Observer for Reporter {
         }
         let greatest = self.greatest.filter(|_| !self.fails_regardless);
         emit(Row::Checked(CheckedFile {
+            hidden_rows: self.hidden_rows,
             path: file.path.clone(),
             records: totals.records,
             findings: self.findings,

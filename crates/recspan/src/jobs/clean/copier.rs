@@ -1,42 +1,35 @@
-//! Makes the judge's edits: copies each byte to the clean file or to the quarantine.
+//! Makes edits: copies each byte to the clean file or to the quarantine, and notes what it did.
 
 use std::io::Write;
+use std::ops::Range;
 
 use crc32fast::Hasher;
 use recspan_codec::Encoder;
 use recspan_core::{BOM, Framing};
-use recspan_source::Upload;
+use recspan_source::{ErrorKind as StorageErrorKind, Upload};
 
-use super::changed_meanwhile;
-use super::edit::Edit;
-use super::lines::{Ending, Insertion, Line};
 use super::output::Output;
-use crate::content::Backlog;
-use crate::error::Result;
-use crate::rows::Emit;
+use super::quarantine::Ledger;
+use super::quarantine::lines::{Ending, Line, Removal, records_name};
+use super::quarantine::receipt::{BYTES_PER_LINE, Receipt};
+use crate::content::{Backlog, Input};
+use crate::error::{Error, ErrorKind, Result};
 
-/// Like insertions share a line of the manifest, up to this many.
-const OFFSETS_PER_LINE: usize = 256;
-
-/// Starts the file of quarantined bytes, which most inputs never need.
-type CreateRecords<'a> = Box<dyn Fn() -> Result<Upload> + 'a>;
-
+/// Edits must come in order. Offsets are those of the original, whose bytes it releases.
 pub(super) struct Copier<'a> {
-    framing: &'a Framing,
+    ledger: &'a Ledger<'a>,
+    input: Input,
+    framing: Framing,
+    receipt: Receipt<'a>,
     position: u64,
     checksum: Hasher,
 
     clean: Encoder<Output>,
-    /// Whether a reader waits for the clean bytes.
-    is_stream: bool,
     kept_bytes: u64,
     last_kept: Option<u8>,
     /// Whether the next kept byte gets a new neighbour.
     at_seam: bool,
-    /// Not yet in the manifest.
-    insertions: Option<(Insertion, &'a [u8], Vec<u64>)>,
 
-    create_records: CreateRecords<'a>,
     records: Option<Upload>,
     quarantined_bytes: u64,
     quarantined_checksum: Hasher,
@@ -44,84 +37,119 @@ pub(super) struct Copier<'a> {
 
 impl<'a> Copier<'a> {
     pub fn new(
-        framing: &'a Framing,
+        ledger: &'a Ledger,
+        input: &Input,
+        framing: &Framing,
+        receipt: Receipt<'a>,
         clean: Encoder<Output>,
-        is_stream: bool,
-        create_records: CreateRecords<'a>,
     ) -> Self {
         Self {
-            framing,
+            ledger,
+            input: input.clone(),
+            framing: framing.clone(),
+            receipt,
             position: 0,
             checksum: Hasher::new(),
             clean,
             kept_bytes: 0,
             last_kept: None,
             at_seam: false,
-            insertions: None,
-            create_records,
-            is_stream,
             records: None,
             quarantined_bytes: 0,
             quarantined_checksum: Hasher::new(),
         }
     }
 
-    /// Makes `edits`, copies all else up to `decided`, and gives `note` the lines for the manifest.
-    pub fn apply(
-        &mut self,
-        edits: &[Edit],
-        decided: u64,
-        backlog: &mut Backlog,
-        note: &mut Emit<Line>,
-    ) -> Result<()> {
-        for edit in edits {
-            match *edit {
-                Edit::Remove {
-                    ref range,
-                    number,
-                    line,
-                    lines,
-                    reason,
-                } => {
-                    self.keep_until(range.start, backlog, note)?;
-                    self.quarantine_until(range.end, backlog)?;
-                    self.note_insertions(note)?;
-                    note(Line::Removed {
-                        offset: range.start,
-                        length: range.end - range.start,
-                        number,
-                        line,
-                        lines,
-                        reason: reason.into(),
-                    })?;
-                }
-                Edit::Terminate { offset, terminator } => {
-                    self.keep_until(offset, backlog, note)?;
-                    self.insert(
-                        self.framing.spelling(terminator),
-                        Insertion::JsonTerminator,
-                        note,
-                    )?;
-                }
-            }
+    pub fn keep_until(&mut self, end: u64, content: &mut Backlog) -> Result<()> {
+        if end <= self.position {
+            return Ok(());
         }
-        self.keep_until(decided, backlog, note)?;
-        if self.is_stream {
-            self.clean.flush()?;
+        if self.at_seam {
+            self.mend_seam(content.at(self.position, BOM.len())?)?;
+        }
+        let reached = content.drain(self.position..end, |bytes| {
+            self.checksum.update(bytes);
+            self.last_kept = bytes.last().copied();
+            Ok(self.clean.write_all(bytes)?)
+        })?;
+        self.kept_bytes += reached - self.position;
+        self.move_to(reached, end)
+    }
+
+    /// Moves bytes to the quarantine. `heading` is asked for before the first.
+    pub fn remove(
+        &mut self,
+        removal: Removal,
+        heading: impl FnOnce() -> Vec<u8>,
+        content: &mut Backlog,
+    ) -> Result<()> {
+        self.keep_until(removal.offset, content)?;
+        let records = match &mut self.records {
+            Some(records) => records,
+            none => {
+                self.receipt.note_heading(&heading())?;
+                let (name, access) = (self.input.entry.relative(), self.input.entry.access());
+                none.insert(self.ledger.quarantine.create(&records_name(name), access)?)
+            }
+        };
+        let end = removal.offset + removal.length;
+        let reached = content.drain(self.position..end, |bytes| {
+            self.checksum.update(bytes);
+            self.quarantined_checksum.update(bytes);
+            Ok(records.write_all(bytes)?)
+        })?;
+        self.quarantined_bytes += removal.length;
+        self.at_seam = true;
+        self.move_to(reached, end)?;
+        self.receipt.note_removal(removal)
+    }
+
+    /// Writes `new` in place of the bytes at `old`, which only the manifest keeps.
+    pub fn replace(
+        &mut self,
+        old: Range<u64>,
+        mut new: &[u8],
+        reason: &'static str,
+        content: &mut Backlog,
+    ) -> Result<()> {
+        self.keep_until(old.start, content)?;
+        if self.at_seam && !new.is_empty() {
+            self.mend_seam(new)?;
+        }
+        self.at_seam |= new.is_empty() && !old.is_empty();
+        while self.position < old.end || !new.is_empty() {
+            let length = (old.end - self.position).min(BYTES_PER_LINE as u64) as usize;
+            let held = content.at(self.position, length)?;
+            let piece = held.get(..length).ok_or_else(changed_meanwhile)?;
+            self.checksum.update(piece);
+            self.put(piece, std::mem::take(&mut new), reason)?;
+            content.release(self.position);
         }
         Ok(())
     }
 
-    /// Adds its figures to `ending`, and returns the quarantined and the clean file, uncommitted.
-    pub fn finish(
+    /// Whether the last kept record lacks a terminator.
+    pub fn is_unended(&self) -> bool {
+        let ends = self
+            .framing
+            .delimiter()
+            .map_or(&b"\r\n"[..], |bytes| &bytes[bytes.len() - 1..]);
+        self.framing.has_terminators()
+            && !self.at_seam
+            && self.last_kept.is_some_and(|last| !ends.contains(&last))
+    }
+
+    /// Lets a reader that waits for the clean bytes have them.
+    pub fn flush(&mut self) -> Result<()> {
+        Ok(self.clean.flush()?)
+    }
+
+    /// Adds its figures to `ending`, and gives the files their names, unless `may_commit` objects.
+    pub fn commit(
         mut self,
-        ending: &mut Ending,
-        note: &mut Emit<Line>,
-    ) -> Result<(Option<Upload>, Output)> {
-        if self.position != ending.content_bytes {
-            return Err(changed_meanwhile());
-        }
-        self.note_insertions(note)?;
+        mut ending: Ending,
+        may_commit: impl Fn() -> Result<()>,
+    ) -> Result<Line> {
         let mut clean = self.clean.finish()?;
         // A full disk should show before anything is committed.
         clean.flush()?;
@@ -131,84 +159,50 @@ impl<'a> Copier<'a> {
         ending.kept_bytes = self.kept_bytes;
         ending.quarantined_bytes = self.quarantined_bytes;
         ending.stored_bytes = clean.bytes;
-        Ok((self.records, clean))
-    }
-
-    fn keep_until(&mut self, end: u64, backlog: &mut Backlog, note: &mut Emit<Line>) -> Result<()> {
-        if end > self.position && std::mem::take(&mut self.at_seam) {
-            self.mend_seam(backlog, note)?;
-        }
-        let reached = backlog.drain(self.position..end, |bytes| {
-            self.checksum.update(bytes);
-            self.last_kept = bytes.last().copied();
-            Ok(self.clean.write_all(bytes)?)
-        })?;
-        self.kept_bytes += reached - self.position;
-        self.move_to(reached, end)
-    }
-
-    fn quarantine_until(&mut self, end: u64, backlog: &mut Backlog) -> Result<()> {
-        let records = match &mut self.records {
-            Some(records) => records,
-            none => none.insert((self.create_records)()?),
-        };
-        let reached = backlog.drain(self.position..end, |bytes| {
-            self.checksum.update(bytes);
-            self.quarantined_checksum.update(bytes);
-            Ok(records.write_all(bytes)?)
-        })?;
-        self.quarantined_bytes += reached - self.position;
-        self.at_seam = true;
-        self.move_to(reached, end)
+        may_commit()?;
+        // Each file appears only after what is needed to make sense of it: the receipt, by which
+        // `resume` knows it, and then the records that were taken out.
+        let last = Line::Done(ending);
+        let lines = self.receipt.commit(&last)?;
+        self.records.map_or(Ok(()), Upload::commit)?;
+        clean.commit()?;
+        self.ledger.add(self.input.entry.relative(), lines);
+        Ok(last)
     }
 
     fn move_to(&mut self, reached: u64, wanted: u64) -> Result<()> {
         self.position = reached;
-        if reached < wanted {
-            Err(changed_meanwhile())
-        } else {
-            Ok(())
+        match reached < wanted {
+            true => Err(changed_meanwhile()),
+            false => Ok(()),
         }
     }
 
-    /// Keeps the next record from being read differently now that its neighbour is gone.
-    fn mend_seam(&mut self, backlog: &mut Backlog, note: &mut Emit<Line>) -> Result<()> {
-        if self.framing.record_length().is_some() {
-            return Ok(());
-        }
-        let next = backlog.at(self.position, BOM.len())?;
+    /// Keeps the bytes `next` from being read differently now that their neighbour is gone.
+    fn mend_seam(&mut self, next: &[u8]) -> Result<()> {
+        self.at_seam = false;
         match self.last_kept {
-            None if next.starts_with(BOM) => self.insert(BOM, Insertion::ProtectiveBom, note),
+            _ if !self.framing.has_terminators() => Ok(()),
+            None if next.starts_with(BOM) => self.put(&[], BOM, "protective_bom"),
             Some(b'\r') if next.starts_with(b"\n") && self.framing.delimiter().is_none() => {
-                self.insert(b"\n", Insertion::TerminatorChangedToCrlf, note)
+                self.put(&[], b"\n", "terminator_changed_to_crlf")
             }
             _ => Ok(()),
         }
     }
 
-    fn insert(&mut self, bytes: &'a [u8], reason: Insertion, note: &mut Emit<Line>) -> Result<()> {
-        self.clean.write_all(bytes)?;
-        self.kept_bytes += bytes.len() as u64;
-        self.last_kept = bytes.last().copied();
-        let joins = |(earlier_reason, earlier_bytes, offsets): &(Insertion, &[u8], Vec<u64>)| {
-            (*earlier_reason, *earlier_bytes) == (reason, bytes) && offsets.len() < OFFSETS_PER_LINE
-        };
-        if !self.insertions.as_ref().is_some_and(joins) {
-            self.note_insertions(note)?;
-        }
-        self.insertions
-            .get_or_insert((reason, bytes, Vec::new()))
-            .2
-            .push(self.position);
+    fn put(&mut self, old: &[u8], new: &[u8], reason: &'static str) -> Result<()> {
+        self.clean.write_all(new)?;
+        self.kept_bytes += new.len() as u64;
+        self.last_kept = new.last().copied().or(self.last_kept);
+        self.receipt
+            .note_replacement(self.position, old, new, reason)?;
+        self.position += old.len() as u64;
         Ok(())
     }
+}
 
-    fn note_insertions(&mut self, note: &mut Emit<Line>) -> Result<()> {
-        let line = |(reason, bytes, offsets)| Line::Inserted {
-            offsets,
-            hex: hex::encode::<&[u8]>(bytes),
-            reason,
-        };
-        self.insertions.take().map(line).map_or(Ok(()), note)
-    }
+pub(super) fn changed_meanwhile() -> Error {
+    let message = "the file changed while it was read; run again once nothing writes to it";
+    Error::new(ErrorKind::Storage(StorageErrorKind::Changed), message)
 }

@@ -1,281 +1,313 @@
-//! Cleans one input, and reports on it.
-
-use std::cell::RefCell;
-use std::path::Path;
+//! Cleans one input, as the inspection tells of it, and reports on it.
 
 use recspan_codec::{Codec, Container, Encoder};
+use recspan_core::FindingKind::{self, FileLimit, StrayQuote, UnclosedQuote, UnsafeCodec};
+use recspan_core::judge::{Seam, Verdict};
 
-use super::copier::Copier;
-use super::edit::{Edit, Rules, Verdicts};
-use super::folders::{Places, records_name};
-use super::lines::{Damage, Ending, Header, InputLine, Line, Name};
-use super::manifest::{ManifestWriter, Section};
+use super::CleanOptions;
+use super::copier::{Copier, changed_meanwhile};
+use super::editor::{Editor, Edits};
 use super::output::Output;
-use super::resume::receipt_name;
-use super::{CleanOptions, judge};
-use crate::content::Input;
-use crate::content::{Backlog, Content};
+use super::quarantine::Ledger;
+use super::quarantine::lines::{Damage, Ending, InputLine, Line, records_name};
+use super::quarantine::receipt::Receipt;
+use crate::causes::Cause;
+use crate::content::{Backlog, Content, Input};
 use crate::error::{Error, Result};
-use crate::load::FileLoad;
+use crate::jobs::check::{noted_faults, over_file_limit};
 use crate::progress::Meter;
 use crate::rows::Emit;
+use crate::run::inspect::{Inspected, Kept, Observer};
+use crate::run::target::Target;
 use crate::text::counted;
-use crate::{CleanedFile, Note, Row};
-
-/// What the work on one file gives the job.
-pub(super) enum Item {
-    /// The text of a line of the manifest.
-    Line(Vec<u8>),
-    Row(Row),
-}
-
-impl From<Error> for Item {
-    fn from(error: Error) -> Self {
-        Self::Row(error.into())
-    }
-}
+use crate::{CleanedFile, Finding, Note, Row};
 
 /// What the work on all files shares.
-pub(super) struct Cleaner<'a> {
+pub(super) struct Cleaning<'a> {
     pub options: &'a CleanOptions,
-    pub policy: &'a FileLoad,
-    pub places: &'a Places,
-    pub header: &'a Header,
+    /// `None` stands for standard output.
+    pub out: Option<&'a Target>,
+    pub ledger: Ledger<'a>,
     pub meter: &'a Meter,
     /// The threads that may decode or encode one file.
     pub codec_threads: usize,
 }
 
-impl Cleaner<'_> {
-    /// Gives the lines of the manifest and the rows of the input with this index.
-    pub fn clean(&self, index: usize, input: &Input, emit: &mut Emit<Item>) -> Result<()> {
-        let name = input.entry.relative();
-        let records = records_name(name, index);
-        let first = Line::Input(InputLine {
-            path: input.path.to_string(),
-            name: Name::of(name),
-            records: Name::of(&records),
-            codec: input.codec.name().to_owned(),
-            version: input.entry.version(),
-            mode: Some(input.entry.access().mode()),
-        });
-        emit(Item::Line(first.text()))?;
-        match self.write(input, &first, &records, emit) {
-            Ok(last) => {
-                emit(Item::Line(last.text()))?;
-                self.report(input, &records, &last, false, emit)
-            }
-            Err(error) => {
-                emit(Item::Line(Line::Failed.text()))?;
-                Err(error.in_file(&input.path))
-            }
+/// Cleans one file after another.
+pub(super) struct Cleaner<'a> {
+    job: &'a Cleaning<'a>,
+    /// There is none yet while the file may turn out to need no copy.
+    copier: Option<Copier<'a>>,
+    edits: Edits,
+    /// The end of the last record that it was told of.
+    seam: Seam,
+}
+
+impl Observer for Cleaner<'_> {
+    fn open(&mut self, file: &Inspected, emit: &mut Emit) -> Result<()> {
+        *self = Self::new(self.job);
+        if let Some(cause) = self.cause(file)
+            && (file.opinion.is_foreign() || cause.is_finding(&file.load))
+        {
+            return Err(refusal(cause));
         }
+        (file.opinion.cause.iter()).try_for_each(|cause| emit(cause.note(&file.path)))
     }
 
-    /// Like [`Self::clean`], for an input that an earlier run finished.
-    pub fn repeat(&self, input: &Input, section: &Section, emit: &mut Emit<Item>) -> Result<()> {
-        let mut lines = section.lines()?;
-        while !lines.is_at_end() {
-            emit(Item::Line(lines.read()?.text()))?;
+    fn reject(&mut self, file: &Inspected, verdict: &Verdict, emit: &mut Emit) -> Result<()> {
+        if let Some(cause) = self.cause(file).filter(|cause| cause.explains_quotes())
+            && (verdict.has(StrayQuote) || verdict.has(UnclosedQuote))
+        {
+            return Err(refusal(cause));
         }
-        self.meter.add(input.entry.size().unwrap_or(0));
-        self.report(
-            input,
-            &section.input.records.path()?,
-            &section.last,
-            true,
-            emit,
-        )
+        let options = self.job.options;
+        self.edit(file, |mut editor| editor.take(verdict, options, emit))
     }
 
-    /// Writes the input's files, and returns the line that ends it in the manifest.
-    fn write(
-        &self,
-        input: &Input,
-        first: &Line,
-        records: &Path,
-        emit: &mut Emit<Item>,
-    ) -> Result<Line> {
-        let Places { quarantine, out } = self.places;
-        // A stream cannot be resumed, so it needs no receipt.
-        let mut receipt = out.as_ref().map(|_| {
-            let name = receipt_name(input.entry.relative());
-            ManifestWriter::deferred(quarantine, name, self.header, first)
-        });
-        let emit = RefCell::new(emit);
-        let mut note = |line: Line| {
-            let text = line.text();
-            receipt
-                .iter_mut()
-                .try_for_each(|receipt| receipt.write(&text))?;
-            emit.borrow_mut()(Item::Line(text))
-        };
-        let mut backlog = Backlog::new(
-            Content::whole(input, self.codec_threads, self.meter)?,
-            input,
-        );
-        if self.options.salvage {
-            backlog.end_at_damage();
+    fn pass(&mut self, file: &Inspected, seam: Seam) -> Result<()> {
+        if self.may_skip(&*file.kept()?) {
+            file.kept()?.content.release(seam.offset);
+        } else {
+            let is_stream = self.job.out.is_none();
+            self.edit(file, |editor| {
+                editor.copier.keep_until(seam.offset, editor.content)?;
+                if is_stream {
+                    editor.copier.flush()
+                } else {
+                    Ok(())
+                }
+            })?;
         }
-        let mut warn = |row| emit.borrow_mut()(Item::Row(row));
-        let (verdicts, copier) =
-            self.judge_and_copy(input, records, &mut backlog, &mut note, &mut warn)?;
+        self.seam = seam;
+        Ok(())
+    }
 
-        let damage = backlog.damage().map(|error| Damage {
-            stored_offset: error.offset.unwrap_or(0),
-            checked_bytes: backlog.content.checked_bytes(),
-            cause: error.kind.name().to_owned(),
-        });
-        let mut ending = Ending {
-            content_bytes: backlog.end(),
-            kept_bytes: backlog.end(),
-            verdicts,
-            damage,
-            standard_frames: backlog.content.container() == Container::Standard,
-            ..Ending::default()
-        };
-        let files = copier
-            .map(|copier| copier.finish(&mut ending, &mut note))
-            .transpose()?;
-        let last = match files {
-            Some(_) => Line::Done(ending),
-            None => Line::Unchanged(ending),
-        };
+    fn close(&mut self, file: &Inspected, emit: &mut Emit) -> Result<()> {
+        let (seam, end) = (self.seam, file.totals.bytes);
+        let has_grown = file.kept()?.input.entry.has_grown();
+        if seam.offset < end || has_grown || !self.may_skip(&*file.kept()?) {
+            self.edit(file, |mut editor| {
+                editor.remove_tail(seam, end)?;
+                editor.copier.keep_until(end, editor.content)
+            })?;
+        }
+        let is_unended = self.copier.as_ref().is_some_and(Copier::is_unended);
+        if is_unended && has_grown {
+            // It was not growing yet when its last record was judged.
+            return Err(changed_meanwhile());
+        } else if is_unended && file.load.book.table.is_some() {
+            let message = "the last row has no terminator, so it may have been cut short; see that it is whole";
+            emit(Note::row("unended", &file.path, end, message))?;
+        } else if has_grown {
+            let message = format!(
+                "the file grew while it was read, so the copy has only the whole records in its first {end} bytes; run again once nothing writes to it"
+            );
+            emit(Note::row("grew", &file.path, end, message))?;
+        }
+        self.edits.warn(file, emit)?;
+        noted_faults(&file.path, &file.opinion, &file.tally).try_for_each(&mut *emit)?;
+
+        let Kept { input, content } = &*file.kept()?;
+        let ending = self.ending(file, content);
         // An interrupt may have ended the program that feeds a pipe, and so the content.
-        self.meter.check()?;
-        // Each file appears only after what is needed to make sense of it: the receipt, by which
-        // `resume` knows it, and then the records that were taken out.
-        if let Some(mut receipt) = receipt {
-            receipt.write(&last.text())?;
-            receipt.commit()?;
-        }
-        if let Some((records, clean)) = files {
-            records.map_or(Ok(()), |records| records.commit())?;
-            clean.commit()?;
-        }
-        Ok(last)
+        let is_running = || self.job.meter.check();
+        let last = match self.copier.take() {
+            Some(copier) => copier.commit(ending, is_running)?,
+            None => {
+                is_running()?;
+                let last = Line::Unchanged(ending);
+                let lines = self.receipt(file, input)?.commit(&last)?;
+                self.job.ledger.add(input.entry.relative(), lines);
+                last
+            }
+        };
+        self.job.report(input, &last, false, emit)
     }
 
-    /// There is no copier if the file is not to be written.
-    fn judge_and_copy(
-        &self,
-        input: &Input,
-        records: &Path,
-        backlog: &mut Backlog,
-        note: &mut Emit<Line>,
-        warn: &mut Emit,
-    ) -> Result<(Verdicts, Option<Copier<'_>>)> {
-        // A pipe's clean file is its only copy.
-        let may_skip = self.options.only_changed && input.entry.size().is_some();
-        let (mut copier, mut skipped) = (None, 0);
-        let mut copy = |edits: &[Edit], decided, backlog: &mut Backlog| {
-            let copier = match &mut copier {
-                Some(copier) => copier,
-                None if may_skip && edits.is_empty() && backlog.damage().is_none() => {
-                    skipped = decided;
-                    backlog.release(decided);
-                    return Ok(());
-                }
-                none => {
-                    let copier =
-                        none.insert(self.copier(input, records, backlog.content.container())?);
-                    if skipped > 0 {
-                        let again =
-                            Content::whole(input, self.codec_threads, &self.meter.uncounted())?;
-                        copier.apply(&[], skipped, &mut Backlog::new(again, input), note)?;
-                    }
-                    copier
-                }
-            };
-            copier.apply(edits, decided, backlog, note)
-        };
-        let rules = Rules {
-            input,
-            policy: self.policy,
-            options: self.options,
-        };
-        let verdicts = judge::judge(rules, backlog, &mut copy, warn)?;
-        Ok((verdicts, copier))
-    }
-
-    fn copier(&self, input: &Input, records: &Path, container: Container) -> Result<Copier<'_>> {
-        let access = input.entry.access();
-        let has_spare_core = self.codec_threads > 1 && input.codec == Codec::None;
-        let (codec, output) = match &self.places.out {
-            Some(out) => (
-                input.codec,
-                Output::file(out.create(input.entry.relative(), access)?, has_spare_core),
-            ),
-            None => (Codec::None, Output::standard(input, self.options.sync)?),
-        };
-        let clean = Encoder::with_threads(codec, container, output, self.codec_threads)?;
-        let (quarantine, records) = (&self.places.quarantine, records.to_owned());
-        let create_records = Box::new(move || quarantine.create(&records, access));
-        Ok(Copier::new(
-            &self.policy.book.framing,
-            clean,
-            self.places.out.is_none(),
-            create_records,
-        ))
-    }
-
-    /// Gives the rows of an input whose lines in the manifest end in `last`.
-    fn report(
-        &self,
-        input: &Input,
-        records: &Path,
-        last: &Line,
-        resumed: bool,
-        emit: &mut Emit<Item>,
-    ) -> Result<()> {
-        let (Line::Done(ending) | Line::Unchanged(ending)) = last else {
-            return Ok(());
-        };
-        let mut warn =
-            |kind, offset, message| emit(Item::Row(Note::row(kind, &input.path, offset, message)));
-        if let Some(damage) = &ending.damage {
-            warn(
-                "salvaged",
-                ending.content_bytes,
-                damage.describe(ending.content_bytes),
-            )?;
-        }
-        if let Some(message) = large_share(ending) {
-            warn("much_quarantined", 0, message)?;
-        }
-        let Places { out, quarantine } = self.places;
-        let shown = || {
-            out.as_ref()
-                .map_or("-".to_owned(), |out| out.shown(input.entry.relative()))
-        };
-        emit(Item::Row(Row::Cleaned(CleanedFile {
-            path: input.path.clone(),
-            out: matches!(last, Line::Done(_)).then(shown),
-            quarantine: (ending.quarantined_bytes > 0).then(|| quarantine.shown(records)),
-            kept_records: ending.verdicts.kept,
-            kept_bytes: ending.kept_bytes,
-            quarantined_records: ending.verdicts.quarantined,
-            quarantined_lines: ending.verdicts.quarantined_lines,
-            quarantined_bytes: ending.quarantined_bytes,
-            rescued_records: ending.verdicts.rescued,
-            salvaged: ending.damage.is_some(),
-            resumed,
-        })))
+    fn abandon(&mut self) {
+        self.copier = None;
     }
 }
 
+impl<'a> Cleaner<'a> {
+    pub fn new(job: &'a Cleaning) -> Self {
+        Self {
+            job,
+            copier: None,
+            edits: Edits::default(),
+            seam: Seam::default(),
+        }
+    }
+
+    fn cause<'b>(&self, file: &'b Inspected) -> Option<&'b Cause> {
+        let is_forced = self.job.options.force || file.load.allows_wrong_format;
+        file.opinion.cause.as_ref().filter(|_| !is_forced)
+    }
+
+    fn may_skip(&self, Kept { input, content }: &Kept) -> bool {
+        // A pipe's clean file is its only copy.
+        self.job.options.only_changed
+            && self.copier.is_none()
+            && input.entry.size().is_some()
+            && content.damage().is_none()
+    }
+
+    fn edit(&mut self, file: &Inspected, edit: impl FnOnce(Editor) -> Result<()>) -> Result<()> {
+        let Kept { input, content } = &mut *file.kept()?;
+        let copier = match &mut self.copier {
+            Some(copier) => copier,
+            None => {
+                let copier = self.start_copy(file, input, content.content.container())?;
+                self.copier.insert(copier)
+            }
+        };
+        edit(Editor {
+            file,
+            content,
+            copier,
+            edits: &mut self.edits,
+        })
+    }
+
+    fn start_copy(
+        &self,
+        file: &Inspected,
+        input: &Input,
+        container: Container,
+    ) -> Result<Copier<'a>> {
+        let Cleaning {
+            options,
+            out,
+            ledger,
+            meter,
+            codec_threads,
+        } = self.job;
+        let (codec, output) = match out {
+            Some(out) => {
+                let upload = out.create(input.entry.relative(), input.entry.access())?;
+                let has_spare_core = *codec_threads > 1 && input.codec == Codec::None;
+                (input.codec, Output::file(upload, has_spare_core))
+            }
+            None => (Codec::None, Output::standard(options.sync)?),
+        };
+        let clean = Encoder::with_threads(codec, container, output, *codec_threads)?;
+        let receipt = self.receipt(file, input)?;
+        let mut copier = Copier::new(ledger, input, &file.load.book.framing, receipt, clean);
+        if self.seam.offset > 0 {
+            let skipped = Content::whole(input, *codec_threads, &meter.uncounted())?;
+            copier.keep_until(self.seam.offset, &mut Backlog::new(skipped, input))?;
+        }
+        Ok(copier)
+    }
+
+    fn receipt(&self, file: &Inspected, input: &Input) -> Result<Receipt<'a>> {
+        let (ledger, encoding) = (&self.job.ledger, file.load.dialect.encoding);
+        Receipt::new(
+            ledger.quarantine,
+            &ledger.header,
+            InputLine {
+                encoding,
+                ..InputLine::of(input)
+            },
+        )
+    }
+
+    fn ending(&self, file: &Inspected, content: &Backlog) -> Ending {
+        let mut counts = self.edits.counts;
+        let untouched = file.totals.records - self.edits.judged_records;
+        let dialect = &file.load.dialect;
+        counts.kept_records += untouched;
+        counts.rows = (counts.rows + untouched)
+            .saturating_sub(dialect.skip_lines + u64::from(dialect.header));
+        let mut findings: Vec<(FindingKind, String)> = Vec::new();
+        if self.job.out.is_some() {
+            let too_large = over_file_limit(&file.load, &file.head, file.codec, file.stored_bytes);
+            findings.extend(too_large.map(|problem| (FileLimit, problem)));
+            if let Some((problem, true)) = &file.opinion.wrong_codec {
+                findings.push((UnsafeCodec, problem.clone()));
+            }
+        }
+        Ending {
+            content_bytes: file.totals.bytes,
+            kept_bytes: file.totals.bytes,
+            counts,
+            damage: content.damage().map(|error| Damage {
+                stored_offset: error.offset.unwrap_or(0),
+                checked_bytes: content.content.checked_bytes(),
+                cause: error.kind.name().to_owned(),
+            }),
+            standard_frames: content.content.container() == Container::Standard,
+            cause: self
+                .edits
+                .cause(file)
+                .filter(|_| counts.lost_rows > counts.rows),
+            findings,
+            ..Ending::default()
+        }
+    }
+}
+
+impl Cleaning<'_> {
+    /// Gives the rows of an input whose lines in the manifest end in `last`.
+    pub fn report(&self, input: &Input, last: &Line, resumed: bool, emit: &mut Emit) -> Result<()> {
+        let (Line::Done(ending) | Line::Unchanged(ending)) = last else {
+            return Ok(());
+        };
+        let (path, name, counts) = (&input.path, input.entry.relative(), ending.counts);
+        if let Some(damage) = &ending.damage {
+            let message = damage.describe(ending.content_bytes);
+            emit(Note::row("salvaged", path, ending.content_bytes, message))?;
+        }
+        if let Some(message) = large_share(ending, self.options.max_rejects.is_some()) {
+            emit(Note::row("much_quarantined", path, 0, message))?;
+        }
+        for (kind, message) in &ending.findings {
+            emit(Row::Finding(Finding::new(*kind, path, 0, message.clone())))?;
+        }
+        let shown = || self.out.map_or("-".to_owned(), |out| out.shown(name));
+        let records = || self.ledger.quarantine.shown(&records_name(name));
+        emit(Row::Cleaned(CleanedFile {
+            path: path.clone(),
+            out: matches!(last, Line::Done(_)).then(shown),
+            quarantine: (ending.quarantined_bytes > 0).then(records),
+            rows: counts.rows,
+            kept_records: counts.kept_records,
+            kept_bytes: ending.kept_bytes,
+            repaired_records: counts.repaired_records,
+            dropped_lines: counts.dropped_lines,
+            quarantined_records: counts.quarantined_records,
+            quarantined_lines: counts.quarantined_lines,
+            quarantined_bytes: ending.quarantined_bytes,
+            rescued_records: counts.rescued_records,
+            salvaged: ending.damage.is_some(),
+            resumed,
+            lost_rows: counts.lost_rows,
+        }))
+    }
+}
+
+fn refusal(cause: &Cause) -> Error {
+    Error::invalid(format!(
+        "{}; or pass --force to clean it as it is",
+        cause.message
+    ))
+}
+
 /// A warning if more than a tenth of the records or of the bytes were taken out.
-fn large_share(ending: &Ending) -> Option<String> {
-    let Verdicts {
-        kept,
-        quarantined,
-        quarantined_lines,
-        ..
-    } = ending.verdicts;
+fn large_share(ending: &Ending, has_budget: bool) -> Option<String> {
+    let (counts, bytes) = (ending.counts, ending.quarantined_bytes);
+    let (lost, quarantined) = (counts.lost_rows, counts.quarantined_records);
+    if lost > counts.rows && !has_budget {
+        let cause = ending.cause.as_deref().unwrap_or("rejects.csv says why");
+        return Some(format!(
+            "over half of the rows went to the quarantine, {lost} of {}: {cause}; to accept that, pass --max-rejects 100%",
+            lost + counts.rows
+        ));
+    }
     let is_large = |part: u64, whole: u64| part > whole / 10;
-    let (records, bytes) = (kept + quarantined, ending.quarantined_bytes);
-    let lines = match quarantined_lines > quarantined {
-        true => format!(" on {}", counted(quarantined_lines, "line")),
+    let records = counts.kept_records + quarantined;
+    let lines = match counts.quarantined_lines > quarantined {
+        true => format!(" on {}", counted(counts.quarantined_lines, "line")),
         false => String::new(),
     };
     (quarantined > 0 && (is_large(quarantined, records) || is_large(bytes, ending.content_bytes))).then(|| {

@@ -1,11 +1,12 @@
 //! Chooses the places to write to, and refuses those that could harm or confuse anything.
 
 use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use recspan_source::{Folder, Storage};
 
 use super::CleanOptions;
+use super::output::refuse_own_input;
 use crate::Inputs;
 use crate::content::Input;
 use crate::error::{Error, Result};
@@ -13,9 +14,6 @@ use crate::run::target::{SUCCESS, Target};
 use crate::text::printable;
 
 const QUARANTINE_SUFFIX: &str = ".quarantine";
-/// No loader's pattern matches this extension, and no codec.
-const RECORDS_SUFFIX: &str = ".quarantined";
-const MAX_NAME_BYTES: usize = 255;
 
 /// The clean folder and its quarantine.
 pub(super) fn locate(
@@ -92,7 +90,7 @@ impl Places {
                     files.len()
                 )));
             }
-            None => {}
+            None => files.iter().flatten().try_for_each(refuse_own_input)?,
         }
         // The manifest tells of every input.
         let folders = std::mem::take(&mut self.quarantine.access).strictest();
@@ -155,21 +153,4 @@ fn check_names<'a>(inputs: impl Iterator<Item = &'a Input>) -> Result<()> {
         second.path
     );
     Err(Error::invalid(message).in_file(&first.path))
-}
-
-/// Where in the quarantine the records of the input with this name and index go.
-pub(super) fn records_name(name: &Path, index: usize) -> PathBuf {
-    let mut file_name = name.file_name().unwrap_or_default().to_owned();
-    file_name.push(RECORDS_SUFFIX);
-    // The folder `a.quarantined` would clash with the records of a file `a` beside it.
-    let may_clash = |folder: &Path| {
-        folder
-            .as_os_str()
-            .as_encoded_bytes()
-            .ends_with(RECORDS_SUFFIX.as_bytes())
-    };
-    if file_name.len() > MAX_NAME_BYTES || name.ancestors().skip(1).any(may_clash) {
-        return format!("long-names/{index}{RECORDS_SUFFIX}").into();
-    }
-    Path::new("records").join(name).with_file_name(file_name)
 }

@@ -1,38 +1,37 @@
-//! Takes offending records out of files, and loses nothing.
+//! Mends or takes out the records that `check` would report, and loses nothing.
 //!
-//! Each input is read once, into a [`Backlog`]. The judge decides on edits, and the copier follows,
-//! makes them and releases what it has written.
+//! The inspection's verdicts go to the editor, which has the copier make its edits.
 
 mod copier;
-mod edit;
+mod editor;
 mod file;
 mod folders;
-mod judge;
-mod lines;
-mod manifest;
+mod joined;
 mod output;
-mod restore;
-mod resume;
+mod quarantine;
 mod write_behind;
 
 use std::ffi::OsString;
 use std::ops::ControlFlow;
 
-use recspan_core::Framing;
-use recspan_source::{ErrorKind as StorageErrorKind, SkipCounter};
+use recspan_core::judge::Kinds;
+use recspan_core::{FindingKind, Format};
+use recspan_source::SkipCounter;
 
 use crate::content::Input;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::jobs::budget::Rejects;
+use crate::load::Load;
 use crate::rows::Emit;
+use crate::run::inspect::{Inspection, Keeping};
 use crate::run::job::Job;
 use crate::run::target::warn_of_hidden;
 use crate::{CleanOutcome, Inputs, MaxRejects, Row};
-use file::{Cleaner, Item};
+use file::{Cleaner, Cleaning};
 use folders::Places;
-use lines::{Header, Line, VERSION};
-use manifest::ManifestWriter;
-pub use restore::{RestoreOptions, restore};
+use quarantine::Ledger;
+use quarantine::lines::{Header, VERSION};
+pub use quarantine::restore::{RestoreOptions, restore};
 
 /// What [`clean`] takes out, and where it writes.
 #[derive(Clone, Debug)]
@@ -43,15 +42,17 @@ pub struct CleanOptions {
     pub out: OsString,
     /// A new or empty folder for the other records. By default it is `out` with `.quarantine` added.
     pub quarantine: Option<OsString>,
-    /// Makes a record of each JSON value in a line that is such values run together.
+    /// Whether it makes each repair that changes no value, and so keeps the row. It is on by default.
+    pub repair: bool,
+    /// Separates JSON values that were run together even in plain lines, or without `repair`.
     pub separate_json: bool,
     /// Writes only the files that have offenders.
     pub only_changed: bool,
-    /// Cleans a file that seems to be something else, which is otherwise an error.
+    /// Cleans a file that seems to be something else, and salvages what no checksum covers.
     pub force: bool,
     /// Keeps the whole records before the damage in a truncated or corrupt compressed file.
     pub salvage: bool,
-    /// Beyond this budget, there is no `_SUCCESS`.
+    /// Beyond this budget, there is no `_SUCCESS`. By default each file may lose half of its rows.
     pub max_rejects: Option<MaxRejects>,
     /// Goes on in the folders of a failed or killed run that had the same options.
     pub resume: bool,
@@ -65,6 +66,7 @@ impl CleanOptions {
         Self {
             out: out.into(),
             quarantine: None,
+            repair: true,
             separate_json: false,
             only_changed: false,
             force: false,
@@ -81,20 +83,16 @@ impl CleanOptions {
     }
 }
 
-/// Gives a [`Row::Cleaned`] for each file, a [`Row::Budget`] if there is a budget, and a
-/// [`Row::Outcome`]. `_SUCCESS` is written last, and only if every file succeeded, the budget was
-/// kept and `sink` did not stop the job.
+/// Gives a [`Row::Cleaned`] for each file, a [`Row::Budget`] if a budget was given or the default one
+/// is exceeded, and a [`Row::Outcome`]. `_SUCCESS` is written last, and only if every file
+/// succeeded, the budget was kept and `sink` did not stop the job.
 pub fn clean(
     inputs: &Inputs,
     options: &CleanOptions,
     sink: impl FnMut(Row) -> ControlFlow<()>,
 ) -> Result<()> {
     Job::run(inputs, sink, |job, emit| {
-        let policy = judge::policy(inputs, options)?;
-        let framing = &policy.book.framing;
-        if options.separate_json {
-            check_json_framing(framing)?;
-        }
+        let inspection = inspection(&inputs.load, options)?;
         let mut places = Places::choose(inputs, options)?;
         let hidden = SkipCounter::default();
         let mut files: Vec<_> = job.files_counting(&hidden).collect();
@@ -103,110 +101,133 @@ pub fn clean(
         places.prepare(&mut files, options.resume)?;
         let header = Header {
             version: VERSION,
-            options_crc32: Some(resume::options_crc32(inputs, options, framing)),
+            options_crc32: Some(options_crc32(inputs, options)),
             stream: options.is_filter(),
+            converted: false,
         };
-        let cleaner = Cleaner {
+        let mut cleaning = Cleaning {
             options,
-            policy: &policy,
-            places: &places,
-            header: &header,
+            out: places.out.as_ref(),
+            ledger: Ledger::new(&places.quarantine, header),
             meter: &job.meter,
             codec_threads: job.decoders_among(files.len()),
         };
-        let (mut outcome, rejects) = clean_files(job, &cleaner, &files, emit)?;
-
-        let budget = options.max_rejects.map(|most| rejects.against(most));
-        outcome.hidden_names = hidden.get().markers + hidden.get().others;
-        outcome.success = outcome.failed_files == 0 && budget.is_none_or(|budget| budget.within);
-        budget.map_or(Ok(()), |budget| emit(Row::Budget(budget)))?;
-        job.meter.check()?;
-        match &places.out {
-            Some(out) if outcome.success => out.succeed()?,
-            Some(out) => out.sync()?,
-            None => {}
+        if let Some(out) = cleaning.out.filter(|_| options.resume) {
+            cleaning.ledger.take_up(out, &files, true)?;
         }
-        emit(Row::Outcome(outcome))
+        let outcome = clean_files(job, &inspection, &cleaning, &files, emit);
+        let success = outcome.as_ref().is_ok_and(|outcome| outcome.success);
+        match cleaning.out {
+            Some(out) if success => out.succeed()?,
+            Some(out) => out.sync()?,
+            None if success => {}
+            None => output::spoil_stream(),
+        }
+        let hidden_names = hidden.get().markers + hidden.get().others;
+        emit(Row::Outcome(CleanOutcome {
+            hidden_names,
+            ..outcome?
+        }))
     })
 }
 
 /// Writes all but `_SUCCESS`.
 fn clean_files(
     job: &Job,
-    cleaner: &Cleaner,
+    inspection: &Inspection,
+    cleaning: &Cleaning,
     files: &[Result<Input>],
     emit: &mut Emit,
-) -> Result<(CleanOutcome, Rejects)> {
-    let Places { out, quarantine } = cleaner.places;
-    let finished = match out {
-        Some(out) if cleaner.options.resume => {
-            resume::take_up(out, quarantine, cleaner.header, files)?
-        }
-        _ => resume::Finished::new(),
-    };
-    let work = |(index, file): (usize, &Result<Input>), emit: &mut Emit<Item>| match file {
-        Ok(input) => match finished.get(input.entry.relative()) {
-            Some(section) => cleaner.repeat(input, section, emit),
-            None => cleaner.clean(index, input, emit),
-        },
-        Err(error) => {
-            let path = error
-                .path
-                .as_ref()
-                .map(ToString::to_string)
-                .unwrap_or_default();
-            let message = error.message.clone();
-            emit(Item::Line(Line::Unlisted { path, message }.text()))?;
-            Err(error.clone())
-        }
-    };
-    let mut manifest = ManifestWriter::create(quarantine, cleaner.header)?;
+) -> Result<CleanOutcome> {
+    let (options, ledger) = (cleaning.options, &cleaning.ledger);
     let (mut outcome, mut rejects) = (CleanOutcome::default(), Rejects::default());
-    job.each_file(
-        files.iter().enumerate().map(Ok),
-        work,
-        &mut |item| match item {
-            Item::Line(text) => manifest.write(&text),
-            Item::Row(row) => {
-                rejects.add(&row);
-                match &row {
-                    Row::Cleaned(file) if file.out.is_none() => outcome.unchanged_files += 1,
-                    Row::Cleaned(file) if file.resumed => outcome.resumed_files += 1,
-                    Row::Cleaned(_) => outcome.written_files += 1,
-                    Row::Error(_) => outcome.failed_files += 1,
-                    _ => {}
-                }
-                emit(row)
-            }
-        },
-    )?;
-    // A manifest of nothing but failures would only be in the way of the corrected command.
-    if outcome.failed_files < files.len() as u64 {
-        manifest.commit()?;
-        quarantine.sync()?;
-        resume::remove_receipts(job, quarantine)?;
+    let mut count = |row: Row| {
+        rejects.add(&row);
+        match &row {
+            Row::Cleaned(file) if file.out.is_none() => outcome.unchanged_files += 1,
+            Row::Cleaned(file) if file.resumed => outcome.resumed_files += 1,
+            Row::Cleaned(_) => outcome.written_files += 1,
+            Row::Error(_) => outcome.failed_files += 1,
+            _ => {}
+        }
+        emit(row)
+    };
+    let is_finished = |file: &Result<Input>| {
+        file.as_ref()
+            .is_ok_and(|input| ledger.has(input.entry.relative()))
+    };
+    let stretches: Vec<_> = files
+        .chunk_by(|left, right| is_finished(left) == is_finished(right))
+        .collect();
+    for files in stretches {
+        if files.first().is_some_and(is_finished) {
+            let repeat = |input: &Input, emit: &mut Emit| {
+                job.meter.add(input.entry.size().unwrap_or(0));
+                cleaning.report(
+                    input,
+                    &ledger.last_line(input.entry.relative())?,
+                    true,
+                    emit,
+                )
+            };
+            job.each_file(files.iter().flatten().map(Ok), repeat, &mut count)?;
+        } else {
+            inspection.run_keeping(job, files, || Cleaner::new(cleaning), &mut count)?;
+        }
     }
-    Ok((outcome, rejects))
+    outcome.rejects = ledger.close(job, files)?;
+    let budget = match options.max_rejects {
+        Some(most) => Some(rejects.against(most)),
+        None => rejects.beyond_default(),
+    };
+    budget.map_or(Ok(()), |budget| emit(Row::Budget(budget)))?;
+    job.meter.check()?;
+    outcome.success = outcome.failed_files == 0 && budget.is_none_or(|budget| budget.within);
+    Ok(outcome)
 }
 
-fn check_json_framing(framing: &Framing) -> Result<()> {
-    if framing.dialect().is_some() || !framing.has_terminators() {
+/// The rules of `check`, as `clean` applies them.
+fn inspection(load: &Load, options: &CleanOptions) -> Result<Inspection> {
+    let separates = options.separate_json;
+    if separates && !joined::may_separate(&load.given_dialect()?.framing) {
         return Err(Error::invalid(
-            "--separate-json is for JSON lines, not for CSV or fixed-length records",
+            "--separate-json is for JSON lines, not for CSV, fixed-length records or a delimiter with } or ]",
         ));
     }
-    if framing
-        .delimiter()
-        .is_some_and(|bytes| bytes.contains(&b'}') || bytes.contains(&b']'))
-    {
-        return Err(Error::invalid(
-            "--separate-json needs a delimiter without } and ], which would fuse with a value's end",
-        ));
-    }
-    Ok(())
+    // Where a length is all that was asked for, only a long record is at fault.
+    let asks_only_length = load.engine.is_none() && load.max_length.is_some();
+    let inspection = Inspection::new(load, None, move |load| {
+        let is_lines = load.dialect.format() == Format::Lines;
+        let book = &mut load.book;
+        // Even with no engine, one open quote must not cost the rest of the file.
+        book.recovers = true;
+        if separates && joined::may_separate(&book.framing) && !(asks_only_length && is_lines) {
+            book.rejects = book.rejects.with(Kinds::of(&[FindingKind::JoinedJson]));
+        }
+        Ok(())
+    })?;
+    Ok(inspection.keeping(match (options.salvage, options.force) {
+        (false, _) => Keeping::Whole,
+        (true, false) => Keeping::Trusted,
+        (true, true) => Keeping::Readable,
+    }))
 }
 
-fn changed_meanwhile() -> Error {
-    let message = "the file changed while it was read; run again once nothing writes to it";
-    Error::new(ErrorKind::Storage(StorageErrorKind::Changed), message)
+/// A checksum of all that decides what is written for an input.
+fn options_crc32(inputs: &Inputs, options: &CleanOptions) -> u32 {
+    let deciding = CleanOptions {
+        out: OsString::new(),
+        quarantine: None,
+        max_rejects: None,
+        resume: false,
+        sync: true,
+        ..options.clone()
+    };
+    let all = (
+        env!("CARGO_PKG_VERSION"),
+        &inputs.load,
+        inputs.codec,
+        deciding,
+    );
+    crc32fast::hash(format!("{all:?}").as_bytes())
 }

@@ -1,7 +1,7 @@
 //! Where clean content goes: a file in a folder, or standard output.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 
@@ -12,6 +12,10 @@ use crate::content::Input;
 use crate::error::{Error, ErrorKind, Result};
 
 const BUFFER_BYTES: usize = 64 << 10;
+/// A reader cannot see the exit status, and would commit the rows so far. These lines are no text
+/// in any encoding, no JSON, and leave a quote open. There are two, since one may pass for a header.
+pub(super) const FAILED_STREAM_END: &[u8] =
+    b"\0\xFF recspan failed, so do not load this\n\"\0\xFF recspan failed, so do not load this";
 
 enum Place {
     File(WriteBehind<Upload>),
@@ -33,27 +37,16 @@ impl Output {
         }
     }
 
-    /// Standard output, unless it is `input` itself. `sync` matters if it is a file.
-    pub fn standard(input: &Input, sync: bool) -> Result<Self> {
+    /// `sync` matters if standard output is a file.
+    pub fn standard(sync: bool) -> Result<Self> {
         let file = open(io::stdout()).map_err(describe)?;
-        let written = file.metadata().map_err(describe)?;
-        let read = match input.entry.path() == "-" {
-            true => open(io::stdin()).and_then(|file| file.metadata()),
-            false => fs::metadata(input.entry.address()),
-        };
-        let is_same =
-            |read: fs::Metadata| (read.dev(), read.ino()) == (written.dev(), written.ino());
-        if written.is_file() && read.is_ok_and(is_same) {
-            return Err(Error::invalid(
-                "standard output is this very file, and inputs are never modified; send it elsewhere",
-            ));
-        }
+        let sync = sync && file.metadata().map_err(describe)?.is_file();
         widen_pipe(&file);
-        let place = Place::Stream {
-            output: BufWriter::with_capacity(BUFFER_BYTES, file),
-            sync: sync && written.is_file(),
-        };
-        Ok(Self { place, bytes: 0 })
+        let output = BufWriter::with_capacity(BUFFER_BYTES, file);
+        Ok(Self {
+            place: Place::Stream { output, sync },
+            bytes: 0,
+        })
     }
 
     /// Gives a file its name, or sends the last bytes of a stream.
@@ -89,6 +82,32 @@ impl Write for Output {
             Place::File(upload) => upload.flush(),
             Place::Stream { output, .. } => Ok(output.flush().map_err(describe)?),
         }
+    }
+}
+
+/// Refuses a standard output that is `input` itself.
+pub(super) fn refuse_own_input(input: &Input) -> Result<()> {
+    let written = open(io::stdout())
+        .and_then(|file| file.metadata())
+        .map_err(describe)?;
+    let read = match input.entry.path() == "-" {
+        true => open(io::stdin()).and_then(|file| file.metadata()),
+        false => fs::metadata(input.entry.address()),
+    };
+    let is_same = |read: fs::Metadata| (read.dev(), read.ino()) == (written.dev(), written.ino());
+    if written.is_file() && read.is_ok_and(is_same) {
+        let message =
+            "standard output is this very file, and inputs are never modified; send it elsewhere";
+        return Err(Error::invalid(message).in_file(&input.path));
+    }
+    Ok(())
+}
+
+/// Makes the loader that reads standard output fail.
+pub(super) fn spoil_stream() {
+    if !io::stdout().is_terminal() {
+        // If nobody reads it any more, nobody needs the warning.
+        _ = open(io::stdout()).and_then(|mut file| file.write_all(FAILED_STREAM_END));
     }
 }
 

@@ -111,6 +111,7 @@ impl Verifier<'_> {
             emit(row)
         })?;
         emit(Row::Checked(CheckedFile {
+            hidden_rows: 0,
             path: file.input.path.clone(),
             records,
             findings,

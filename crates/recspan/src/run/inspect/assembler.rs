@@ -1,16 +1,18 @@
 //! Joins the steps of each file's segments, which arrive in order, and tells an observer.
 
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
 use recspan_codec::Codec;
 use recspan_core::judge::{Head, Judge, Progress, Seam, Shift, Tally};
-use recspan_core::{FileDialect, Kernel, Summary, Totals};
+use recspan_core::{FileDialect, Framer, Kernel, Summary, Totals};
 use recspan_source::Source;
 
-use super::{Exit, Inspected, Inspection, Observer, Reading, Step};
+use super::{Exit, Inspected, Inspection, Kept, Observer, Reading, Step};
 use crate::FilePath;
+use crate::causes::Opinion;
 use crate::content::Input;
 use crate::content::{Backlog, Content};
 use crate::error::{Error, Result};
@@ -69,27 +71,26 @@ impl<'a> Assembler<'a> {
     ) -> Result<()> {
         let mut file = match (step, self.file.take()) {
             (Step::Opened(dialect, opinion), _) => {
-                let file = OpenFile::new(Inspected {
-                    path: path.clone(),
-                    codec,
-                    load: self.load_for(dialect)?,
-                    opinion,
-                    head: Head::default(),
-                    tally: Tally::default(),
-                    stored_bytes: 0,
-                    totals: Totals::default(),
-                    measured: None,
+                let kept = self.inspection.keeping.map(|_| {
+                    let Reopened {
+                        input,
+                        source,
+                        meter,
+                    } = reopen()?;
+                    let all = 0..source.size().unwrap_or(0);
+                    Ok::<_, Error>(Kept::new(
+                        Content::range(&input, &*source, all, &meter)?,
+                        &input,
+                    ))
                 });
-                self.observer.open(&file.known, emit)?;
-                file
+                let load = self.load_for(dialect)?;
+                self.open((path, codec), load, opinion, kept.transpose()?, emit)?
             }
             (_, None) => return Ok(()),
             (Step::Left(exit), Some(mut file)) if exit.is_last_segment => {
                 file.leave(*exit)?;
                 file.catch_up(&mut *self.observer, u64::MAX, reopen, emit)?;
-                file.known.totals.records = file.seam.records;
-                file.known.measured = file.summary.map(Summary::into_totals).transpose()?;
-                return self.observer.close(&file.known, emit);
+                return file.close(&mut *self.observer, emit);
             }
             (step, Some(mut file)) => {
                 file.add(&mut *self.observer, step, reopen, emit)?;
@@ -101,6 +102,60 @@ impl<'a> Assembler<'a> {
         Ok(())
     }
 
+    /// Judges a whole file on this thread, and lets the observer release its bytes.
+    pub(super) fn judge_whole(&mut self, mut kept: RefCell<Kept>, emit: &mut Emit) -> Result<()> {
+        let Kept { input, content } = kept.get_mut();
+        let load = Arc::new(self.inspection.load_of(input, content)?);
+        let opinion = Opinion::of(input, &load, Opinion::sample(content)?);
+        let (path, codec) = (input.path.clone(), input.codec);
+        let mut file = self.open((&path, codec), load.clone(), opinion, Some(kept), emit)?;
+        let (known, mut judge) = (&mut file.known, Judge::new(&load.book, Kernel::default()));
+        let (mut progress, mut has_head) = (Progress::Going, false);
+        while progress != Progress::Ended {
+            progress = judge.step(&mut Reading::new(&mut known.kept()?.content), u64::MAX)?;
+            if !has_head && (judge.seam().is_past_head || progress == Progress::Ended) {
+                (known.head, has_head) = (judge.head().clone(), true);
+            }
+            for verdict in judge.verdicts.drain(..) {
+                self.observer.reject(known, &verdict, emit)?;
+            }
+            // What has been released by the next read leaves its place in the cache to that.
+            if judge.position().0 + Framer::CHUNK as u64 >= known.kept()?.content.end() {
+                self.observer.pass(known, judge.seam())?;
+            }
+        }
+        let sizes = known
+            .kept()
+            .map(|kept| (kept.content.content.stored_bytes(), kept.content.end()))?;
+        (known.stored_bytes, known.totals.bytes) = sizes;
+        (file.seam, file.known.tally) = (judge.seam(), judge.tally);
+        file.close(&mut *self.observer, emit)
+    }
+
+    fn open(
+        &mut self,
+        (path, codec): (&FilePath, Codec),
+        load: Arc<FileLoad>,
+        opinion: Opinion,
+        kept: Option<RefCell<Kept>>,
+        emit: &mut Emit,
+    ) -> Result<OpenFile> {
+        let known = Inspected {
+            path: path.clone(),
+            codec,
+            load,
+            opinion,
+            head: Head::default(),
+            tally: Tally::default(),
+            stored_bytes: 0,
+            totals: Totals::default(),
+            measured: None,
+            kept,
+        };
+        self.observer.open(&known, emit)?;
+        Ok(OpenFile::new(known))
+    }
+
     /// The figures of the current file's segments so far, if they are wanted.
     pub fn summary(&self) -> Option<&Summary> {
         self.file.as_ref()?.summary.as_ref()
@@ -109,6 +164,7 @@ impl<'a> Assembler<'a> {
     /// Drops the current file, which has failed.
     pub fn abandon(&mut self) {
         self.file = None;
+        self.observer.abandon();
     }
 
     pub fn finish(&mut self, emit: &mut Emit) -> Result<()> {
@@ -164,9 +220,19 @@ impl OpenFile {
                     observer.reject(&self.known, &verdict, emit)?;
                 }
             }
-            Step::Left(exit) => self.leave(*exit)?,
+            Step::Left(exit) => {
+                self.leave(*exit)?;
+                observer.pass(&self.known, self.seam)?;
+            }
         }
         Ok(())
+    }
+
+    fn close(mut self, observer: &mut dyn Observer, emit: &mut Emit) -> Result<()> {
+        observer.pass(&self.known, self.seam)?;
+        self.known.totals.records = self.seam.records;
+        self.known.measured = self.summary.map(Summary::into_totals).transpose()?;
+        observer.close(&self.known, emit)
     }
 
     /// What turns the current segment's offsets into the file's.
@@ -269,6 +335,9 @@ impl OpenFile {
             Content::blocks_from(input, &**source, self.starts[later - 1], 1, meter)
         };
         let mut backlog = Backlog::new(content?, input);
+        if self.known.kept.is_some() {
+            backlog.mind_growth(input);
+        }
         backlog.release(offset);
         Ok(backlog)
     }

@@ -55,7 +55,7 @@ impl Inspection {
         Ok(FileStart { load, head })
     }
 
-    fn load_of(&self, input: &Input, backlog: &mut Backlog) -> Result<FileLoad> {
+    pub(super) fn load_of(&self, input: &Input, backlog: &mut Backlog) -> Result<FileLoad> {
         self.adjusted(self.load.for_file(input, Opinion::sample(backlog)?)?)
     }
 
@@ -101,6 +101,9 @@ impl Inspection {
         };
         let (content, limit) = open(input, segment.source, start, bounds.limit(end), meter)?;
         let mut backlog = Backlog::new(content, input);
+        if self.keeping.is_some() {
+            backlog.mind_growth(input);
+        }
         let mut reading = Reading::new(&mut backlog);
         reading.limit = if input.codec == Codec::None {
             limit

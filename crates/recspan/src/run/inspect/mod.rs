@@ -7,9 +7,11 @@
 
 mod assembler;
 mod examiner;
+mod keeping;
 mod reading;
 mod threads;
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -25,7 +27,8 @@ use crate::load::{FileLoad, Load};
 use crate::rows::Emit;
 pub(crate) use assembler::{Assembler, Reopened};
 pub(crate) use examiner::Segment;
-pub(crate) use reading::Reading;
+pub(crate) use keeping::{Keeping, Kept};
+use reading::Reading;
 
 /// What is to be found out about each file.
 #[derive(Clone)]
@@ -35,6 +38,8 @@ pub(crate) struct Inspection {
     adjust: Arc<dyn Fn(&mut FileLoad) -> Result<()> + Send + Sync>,
     /// Set if records are measured too. Each file's own framing replaces this one's.
     measure: Option<Measure>,
+    /// Set if observers are given the bytes too.
+    keeping: Option<Keeping>,
 }
 
 impl Inspection {
@@ -48,6 +53,7 @@ impl Inspection {
             load: load.clone(),
             adjust: Arc::new(adjust),
             measure,
+            keeping: None,
         })
     }
 
@@ -57,8 +63,8 @@ impl Inspection {
 }
 
 /// A job's side of an inspection. It is told of one file after another, and only of verdicts whose
-/// seams have been verified, in their order. A file that fails is not closed.
-pub(crate) trait Observer: Send + Sync {
+/// seams have been verified, in their order.
+pub(crate) trait Observer: Send {
     fn open(&mut self, _file: &Inspected, _emit: &mut Emit) -> Result<()> {
         Ok(())
     }
@@ -67,7 +73,15 @@ pub(crate) trait Observer: Send + Sync {
         Ok(())
     }
 
+    /// No later verdict is on a record before `seam`. The last one comes just before the close.
+    fn pass(&mut self, _file: &Inspected, _seam: Seam) -> Result<()> {
+        Ok(())
+    }
+
     fn close(&mut self, file: &Inspected, emit: &mut Emit) -> Result<()>;
+
+    /// Takes the place of the close, for a file that has failed.
+    fn abandon(&mut self) {}
 
     /// Follows the last file.
     fn finish(&mut self, _emit: &mut Emit) -> Result<()> {
@@ -84,6 +98,16 @@ impl<A: Observer, B: Observer> Observer for (A, B) {
     fn reject(&mut self, file: &Inspected, verdict: &Verdict, emit: &mut Emit) -> Result<()> {
         self.0.reject(file, verdict, emit)?;
         self.1.reject(file, verdict, emit)
+    }
+
+    fn pass(&mut self, file: &Inspected, seam: Seam) -> Result<()> {
+        self.0.pass(file, seam)?;
+        self.1.pass(file, seam)
+    }
+
+    fn abandon(&mut self) {
+        self.0.abandon();
+        self.1.abandon();
     }
 
     fn close(&mut self, file: &Inspected, emit: &mut Emit) -> Result<()> {
@@ -110,6 +134,7 @@ pub(crate) struct Inspected {
     pub totals: Totals,
     /// Its figures, if the inspection has a measure.
     pub measured: Option<Totals>,
+    kept: Option<RefCell<Kept>>,
 }
 
 /// What the examiner of a segment reports, in this order. Its places are its own: see [`Seam::adopt`].

@@ -35,6 +35,6 @@ impl ByteAccess for Reading<'_> {
     }
 
     fn is_cut_short(&self) -> bool {
-        self.backlog.damage().is_some()
+        self.backlog.is_cut_short()
     }
 }

@@ -16,14 +16,26 @@ use crate::run::scan::{Segmented, Task, Tasks, whole_content};
 
 /// The file that a step is of.
 #[derive(Clone)]
-enum Subject {
+pub(super) enum Subject {
     Whole(Arc<Input>),
     Segmented(Arc<Segmented>),
 }
 
-type Message = Vec<(Option<Subject>, Result<Step>)>;
+pub(super) type Message = Vec<(Option<Subject>, Result<Step>)>;
 /// The first worker on a file reads its start for all.
 type SharedStart = Arc<OnceLock<Result<FileStart>>>;
+
+pub(super) fn with_starts(
+    tasks: impl Iterator<Item = Task>,
+) -> impl Iterator<Item = (Task, SharedStart)> {
+    let mut start = SharedStart::default();
+    tasks.map(move |task| {
+        if matches!(&task, Task::Segment(_, range) if range.start == 0) {
+            start = SharedStart::default();
+        }
+        (task, start.clone())
+    })
+}
 
 impl Inspection {
     pub fn run(&self, job: &Job, observer: impl Observer, emit: &mut Emit) -> Result<()> {
@@ -38,19 +50,9 @@ impl Inspection {
         watch: &mut dyn FnMut(&Input, &Summary),
         emit: &mut Emit,
     ) -> Result<()> {
-        let mut start = SharedStart::default();
-        let tasks = Tasks::new(job, job.files()).map(move |task| {
-            if matches!(&task, Task::Segment(_, range) if range.start == 0) {
-                start = SharedStart::default();
-            }
-            (task, start.clone())
-        });
+        let tasks = with_starts(Tasks::new(job, job.files()));
         let worker = |(task, start), outbox: &Outbox<Message>| self.work(job, task, &start, outbox);
-        let mut receiver = Receiver {
-            job,
-            assembler: Assembler::new(self.clone(), Box::new(observer)),
-            failed: None,
-        };
+        let mut receiver = Receiver::new(job, Assembler::new(self.clone(), Box::new(observer)));
         let receive = |message: Message| {
             message.into_iter().try_for_each(|(subject, step)| {
                 let ends_segment = step.as_ref().is_ok_and(Step::ends_segment);
@@ -67,12 +69,12 @@ impl Inspection {
         receiver.assembler.finish(emit)
     }
 
-    fn work(
+    pub(super) fn work<M: From<Message>>(
         &self,
         job: &Job,
         task: Task,
         start: &SharedStart,
-        outbox: &Outbox<Message>,
+        outbox: &Outbox<M>,
     ) -> Result<()> {
         let mut message = Message::new();
         let mut send = |subject: Option<&Subject>, step: Result<Step>| {
@@ -82,7 +84,7 @@ impl Inspection {
             if is_large
                 && message.iter().map(|(_, step)| memory(step)).sum::<usize>() > MESSAGE_BYTES
             {
-                outbox.send(std::mem::take(&mut message))?;
+                outbox.send(std::mem::take(&mut message).into())?;
             }
             Ok(())
         };
@@ -120,7 +122,7 @@ impl Inspection {
                 outcome.or_else(|error| send(Some(&subject), Err(error)))?;
             }
         }
-        outbox.send(message)
+        outbox.send(message.into())
     }
 }
 
@@ -133,15 +135,28 @@ fn memory(step: &Result<Step>) -> usize {
     }
 }
 
-struct Receiver<'a> {
+pub(super) struct Receiver<'a> {
     job: &'a Job<'a>,
-    assembler: Assembler<'a>,
+    pub assembler: Assembler<'a>,
     /// The file whose later segments count for nothing.
     failed: Option<Arc<Segmented>>,
 }
 
-impl Receiver<'_> {
-    fn add(&mut self, subject: Option<Subject>, step: Result<Step>, emit: &mut Emit) -> Result<()> {
+impl<'a> Receiver<'a> {
+    pub fn new(job: &'a Job, assembler: Assembler<'a>) -> Self {
+        Self {
+            job,
+            assembler,
+            failed: None,
+        }
+    }
+
+    pub fn add(
+        &mut self,
+        subject: Option<Subject>,
+        step: Result<Step>,
+        emit: &mut Emit,
+    ) -> Result<()> {
         let (input, segmented) = match &subject {
             Some(Subject::Whole(input)) => (Some(input), None),
             Some(Subject::Segmented(file)) => (Some(&file.input), Some(file)),

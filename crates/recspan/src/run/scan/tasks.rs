@@ -59,6 +59,8 @@ pub(crate) struct Tasks<'a, I: Iterator> {
     files: Peekable<I>,
     /// The file being cut, and the start of its next segment.
     segmented: Option<(Arc<Segmented>, u64)>,
+    may_cut: &'a (dyn Fn(&Input) -> bool + Sync),
+    batch_files: usize,
 }
 
 impl<'a, I: Iterator> Tasks<'a, I> {
@@ -67,6 +69,17 @@ impl<'a, I: Iterator> Tasks<'a, I> {
             job,
             files: files.peekable(),
             segmented: None,
+            may_cut: &|_| true,
+            batch_files: BATCH_FILES,
+        }
+    }
+
+    /// For work that takes long even on a small file, so that each is a task of its own.
+    pub fn apart(job: &'a Job, files: I, may_cut: &'a (dyn Fn(&Input) -> bool + Sync)) -> Self {
+        Self {
+            may_cut,
+            batch_files: 1,
+            ..Self::new(job, files)
         }
     }
 }
@@ -85,7 +98,9 @@ impl<I: Iterator<Item = Result<Input>>> Iterator for Tasks<'_, I> {
             return Some(Task::Segment(file, start..end));
         }
         let mut first = self.files.next()?;
-        if let Ok(input) = &first {
+        if let Ok(input) = &first
+            && (self.may_cut)(input)
+        {
             match segment(self.job, input) {
                 Ok(Some(file)) => {
                     self.segmented = Some((Arc::new(file), 0));
@@ -95,7 +110,7 @@ impl<I: Iterator<Item = Result<Input>>> Iterator for Tasks<'_, I> {
                 Err(error) => first = Err(error),
             }
         }
-        let job = self.job;
+        let (job, batch_files) = (self.job, self.batch_files);
         let mut room = Some(BATCH_BYTES);
         let mut fits = |file: &Result<Input>| {
             room = room
@@ -106,7 +121,7 @@ impl<I: Iterator<Item = Result<Input>>> Iterator for Tasks<'_, I> {
         fits(&first);
         let more = std::iter::from_fn(|| self.files.next_if(&mut fits));
         Some(Task::Whole(
-            [first].into_iter().chain(more).take(BATCH_FILES).collect(),
+            [first].into_iter().chain(more).take(batch_files).collect(),
         ))
     }
 }
