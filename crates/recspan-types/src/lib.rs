@@ -1,0 +1,34 @@
+//! Tables, and how engines read typed values. No I/O, and no stable interface.
+//!
+//! A [`Grammar`] lists the spellings that one engine is known to load. A [`Reader`] applies it to
+//! one [`DataType`], and turns bytes into a [`Value`] or a [`Refusal`]. What is not listed is
+//! refused, so a gap in a grammar never passes a bad value.
+
+mod calendar;
+mod check;
+mod collation;
+mod diagnosis;
+mod grammar;
+mod key;
+mod letters;
+mod numeral;
+mod pattern;
+mod reader;
+mod table;
+mod type_names;
+mod types;
+mod usual;
+mod value;
+mod zones;
+
+pub use calendar::Civil;
+pub use check::{Comparison, Condition, Operand};
+pub use collation::Collation;
+pub use diagnosis::{NULL_WORDS, date_formats_of};
+pub use grammar::*;
+pub use key::{Digest, KeyEncoder};
+pub use letters::Letters;
+pub use pattern::Pattern;
+pub use reader::{Reader, Told};
+pub use table::{Check, Column, DataType, Fill, Key, Length, Table};
+pub use value::{Cause, Loaded, Loss, MonthFirst, Number, Reading, Refusal, Value};

@@ -1,0 +1,27 @@
+//! Dates.
+
+use super::moment::{Spellings, Written, offset_nanos};
+use crate::calendar::{DAY, SECOND};
+use crate::{Cause, Loaded, Loss, Reading, Value};
+
+pub(crate) fn read(text: &[u8], spellings: &Spellings) -> Reading<'static> {
+    if let Some(moment) = spellings.word(text) {
+        return Value::Moment(moment).whole();
+    }
+    let Written {
+        civil, month_first, ..
+    } = spellings.read(text)?;
+    // An engine that makes a timestamp first can end on another day.
+    let in_utc = spellings.rounded(&civil, 6).0 - offset_nanos(&civil);
+    if spellings.rules.applies_offsets && !(0..DAY).contains(&in_utc) {
+        return match civil.year {
+            2..9999 if civil.nanos_of_day() < DAY - SECOND => Cause::Zone.misread(),
+            _ => Cause::OutOfRange.refused(),
+        };
+    }
+    Ok(Loaded {
+        value: Value::Moment(i128::from(civil.days()) * DAY),
+        loss: (civil.nanos_of_day() != 0).then_some(Loss::Time),
+        month_first,
+    })
+}
