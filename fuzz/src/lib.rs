@@ -10,6 +10,7 @@ pub mod manifest;
 mod remote;
 pub mod summary;
 
+use recspan_source::{Message, message};
 use remote::fault::ErrorKind;
 pub use remote::hadoop_conf;
 

@@ -26,6 +26,7 @@ pub struct DecodeError {
     kind: DecodeErrorKind,
     offset: u64,
     message: String,
+    likely_codec: Option<Codec>,
 }
 
 impl DecodeError {
@@ -38,6 +39,11 @@ impl DecodeError {
     /// same block or member.
     pub fn offset(&self) -> u64 {
         self.offset
+    }
+
+    /// The codec to try instead, if the data is not in the one that it was read as.
+    pub fn likely_codec(&self) -> Option<Codec> {
+        self.likely_codec
     }
 }
 
@@ -56,6 +62,7 @@ fn wrap(kind: DecodeErrorKind, offset: u64, message: String) -> io::Error {
             kind,
             offset,
             message,
+            likely_codec: None,
         },
     )
 }
@@ -82,22 +89,26 @@ pub(crate) fn trailing_junk(codec: Codec, offset: u64) -> io::Error {
 }
 
 pub(crate) fn wrong_format(codec: Codec, first_bytes: &[u8]) -> io::Error {
-    let advice = match (Codec::sniff(first_bytes), first_bytes) {
-        (Some(other), _) => format!("it looks like {other}, so try --codec {other}"),
-        (_, [0x02, 0x21, 0x4c, 0x18, ..]) => {
-            "it is in the legacy format of `lz4 -l`, so pipe it through `lz4 -dc`".to_owned()
-        }
-        _ if first_bytes.starts_with(b"LZ4Block") || first_bytes.starts_with(b"\x82SNAPPY\0") => {
+    let (likely_codec, what) = match (Codec::sniff(first_bytes), first_bytes) {
+        (Some(other), _) => (Some(other), format!("it looks like {other}")),
+        (_, [0x02, 0x21, 0x4c, 0x18, ..]) => (
+            None,
+            "it is in the legacy format of `lz4 -l`, so pipe it through `lz4 -dc`".to_owned(),
+        ),
+        _ if first_bytes.starts_with(b"LZ4Block") || first_bytes.starts_with(b"\x82SNAPPY\0") => (
+            None,
             "it is in the Java stream format of Spark's event logs, so decompress it first"
-                .to_owned()
-        }
-        _ => "if it is plain text, try --codec none".to_owned(),
+                .to_owned(),
+        ),
+        _ => (Some(Codec::None), "it may be plain text".to_owned()),
     };
-    wrap(
-        DecodeErrorKind::WrongFormat,
-        0,
-        format!("this is not {codec} data; {advice}"),
-    )
+    let error = DecodeError {
+        kind: DecodeErrorKind::WrongFormat,
+        offset: 0,
+        message: format!("this is not {codec} data; {what}"),
+        likely_codec,
+    };
+    io::Error::new(io::ErrorKind::InvalidData, error)
 }
 
 pub(crate) fn limit_exceeded(codec: Codec, offset: u64, what: &str, limit: usize) -> io::Error {

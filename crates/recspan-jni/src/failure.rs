@@ -25,7 +25,7 @@ pub enum Failure {
 impl From<recspan::Error> for Failure {
     fn from(error: recspan::Error) -> Self {
         if error.kind == ErrorKind::InvalidInput && error.path.is_none() {
-            return Self::Usage(error.message_with(str::to_owned));
+            return Self::Usage(error.message_with_keywords);
         }
         Self::Library(error)
     }
@@ -77,7 +77,7 @@ fn throw(env: &mut JNIEnv, failure: Failure) -> jni::errors::Result<()> {
     match failure {
         Failure::Usage(message) => env.throw_new("java/lang/IllegalArgumentException", message),
         Failure::Library(mut error) => {
-            error.message = error.message_with(str::to_owned);
+            error.message = std::mem::take(&mut error.message_with_keywords);
             env.throw_new("java/io/IOException", error.to_string())
         }
         Failure::Thrown(thrown) => env.throw(<&JThrowable>::from(thrown.as_obj())),

@@ -14,7 +14,7 @@ pyo3::create_exception!(
 );
 
 pub fn failure(error: Error) -> PyErr {
-    let message = error.message_with(str::to_owned);
+    let message = error.message_with_keywords;
     let path = error.path.map(|path| path.as_os_str().to_owned());
     Failure::new_err((error.kind.name(), path, error.offset, message))
 }

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use flate2::read::MultiGzDecoder;
 
 use crate::location::Location;
+use crate::message;
 use crate::store::Reader;
 use crate::{Error, ErrorKind};
 
@@ -25,10 +26,13 @@ pub(crate) fn of_header(value: &str) -> Option<&'static str> {
 pub(crate) fn decoded(sent: Reader, encoding: &str, file: &Location) -> Result<Reader, Error> {
     let advice = match encoding {
         "gzip" => return Ok(Box::new(Gunzip(MultiGzDecoder::new(sent), file.clone()))),
-        "zstd" | "deflate" => format!("read it with --codec {encoding}"),
-        _ => "download it with `curl --compressed` first".to_owned(),
+        "zstd" | "deflate" => message!(codec; "read it with {codec} {encoding}"),
+        _ => "download it with `curl --compressed` first".into(),
     };
-    let message = format!("the server sends this file with Content-Encoding: {encoding}; {advice}");
+    let message = crate::Message::from(format!(
+        "the server sends this file with Content-Encoding: {encoding}; "
+    ))
+    .and(advice);
     Err(file.error(ErrorKind::Unsupported, message))
 }
 

@@ -1,6 +1,8 @@
 use std::ffi::{OsStr, OsString};
 use std::{fmt, io};
 
+use crate::Message;
+
 /// What kind of thing went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -51,14 +53,14 @@ pub struct Error {
     kind: ErrorKind,
     path: OsString,
     offset: Option<u64>,
-    message: String,
+    message: Message,
 }
 
 impl Error {
     pub(crate) fn new(
         kind: ErrorKind,
         path: impl Into<OsString>,
-        message: impl Into<String>,
+        message: impl Into<Message>,
     ) -> Self {
         Self {
             kind,
@@ -91,7 +93,7 @@ impl Error {
     }
 
     /// The cause and what to try, without the path.
-    pub fn message(&self) -> &str {
+    pub fn message(&self) -> &Message {
         &self.message
     }
 }
@@ -102,7 +104,7 @@ impl fmt::Display for Error {
         if let Some(offset) = self.offset {
             write!(f, "at byte {offset}: ")?;
         }
-        f.write_str(&self.message)
+        self.message.fmt(f)
     }
 }
 

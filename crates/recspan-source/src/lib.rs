@@ -34,6 +34,7 @@ mod hidden;
 mod host;
 mod local;
 mod location;
+mod message;
 mod reach;
 #[cfg_attr(not(feature = "http"), path = "no_remote.rs")]
 mod remote;
@@ -51,5 +52,6 @@ pub use hidden::{SkipCounter, Skipped};
 pub use host::{Host, HostFile};
 pub use local::{Lender, allow_mapped_reading};
 pub use local::{discard_unfinished_files, open_file_limit, widen_pipe};
+pub use message::Message;
 pub use reach::Reach;
 pub use storage::{Storage, StorageOptions, is_remote};

@@ -81,7 +81,7 @@ impl Location {
         }
     }
 
-    pub fn error(&self, kind: ErrorKind, message: impl Into<String>) -> Error {
+    pub fn error(&self, kind: ErrorKind, message: impl Into<crate::Message>) -> Error {
         Error::new(kind, self.alias.as_deref().unwrap_or(self.shown()), message)
     }
 

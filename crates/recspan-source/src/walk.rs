@@ -8,6 +8,7 @@ use crate::filter::Filter;
 use crate::glob::{Glob, split_fixed_part};
 use crate::hidden::is_asked_for;
 use crate::location::Location;
+use crate::message;
 use crate::store::{Child, ChildStatus, Children, Depth, Kind, Status, path_order};
 use crate::{Entry, Error, ErrorKind, SkipCounter, local};
 
@@ -95,7 +96,7 @@ impl Walk {
     ) -> Result<Self, Error> {
         let no_match = pattern.error(
             ErrorKind::NotFound,
-            "no file matches this pattern; check it, and add --hidden for names that start with `_` or `.`",
+            message!(hidden; "no file matches this pattern; check it, and add {hidden} for names that start with `_` or `.`"),
         );
         let alternatives = (0..glob.0.len())
             .filter(|&n| !glob.0[n].is_empty())
@@ -129,8 +130,7 @@ impl Walk {
             .iter()
             .find(|frame| identity.is_some() && frame.identity == identity)
         {
-            let message = format!(
-                "a symbolic link loop leads back to {}; remove the link, or leave it out with --exclude",
+            let message = message!(exclude; "a symbolic link loop leads back to {}; remove the link, or leave it out with {exclude}",
                 above.location.shown().display()
             );
             return Err(location.error(ErrorKind::SymlinkLoop, message));

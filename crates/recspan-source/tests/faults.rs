@@ -64,7 +64,7 @@ fn download(scheme: &str, server: &Server) -> Result<Vec<u8>, Error> {
 fn assert_fails<T>(result: Result<T, Error>, kind: ErrorKind, words: &str) -> Error {
     let error = result.err().expect("no error");
     assert_eq!(error.kind(), kind, "{error}");
-    assert!(error.message().contains(words), "{error}");
+    assert!(error.to_string().contains(words), "{error}");
     assert!(!format!("{error:?}").contains(SECRET), "{error}");
     error
 }

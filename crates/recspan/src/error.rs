@@ -1,14 +1,13 @@
 //! What can go wrong, with the file, the place and the cause.
 
-use std::ops::Range;
 use std::{fmt, io};
 
 use recspan_codec::{DecodeError, DecodeErrorKind};
 use recspan_core::Invalid;
-use recspan_source::ErrorKind as StorageErrorKind;
+use recspan_source::{ErrorKind as StorageErrorKind, Message, message};
 use serde::{Serialize, Serializer};
 
-use crate::{Definition, FilePath};
+use crate::FilePath;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -63,40 +62,37 @@ pub struct Error {
     pub offset: Option<u64>,
     /// The cause and what to try, with options spelled as on the command line.
     pub message: String,
+    /// The same, with options spelled as the keywords of Python and the JVM.
+    #[serde(skip)]
+    pub message_with_keywords: String,
 }
 
 impl Error {
-    /// The options that the message names, by their Python keywords.
-    pub fn options(&self) -> Vec<&'static str> {
-        options_in(&self.message).map(|(_, name)| name).collect()
-    }
-
-    /// The message, with each option as a front spells it. `spell` is given the Python keyword.
-    pub fn message_with(&self, spell: impl Fn(&str) -> String) -> String {
-        let (mut spelled, mut copied) = (String::new(), 0);
-        for (place, name) in options_in(&self.message) {
-            spelled += &self.message[copied..place.start];
-            spelled += &spell(name);
-            copied = place.end;
-        }
-        spelled + &self.message[copied..]
-    }
-
-    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<Message>) -> Self {
+        let message = message.into();
         Self {
             kind,
             path: None,
             offset: None,
-            message: message.into(),
+            message: message.with_flags,
+            message_with_keywords: message.with_keywords,
         }
     }
 
-    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+    pub(crate) fn invalid(message: impl Into<Message>) -> Self {
         Self::new(ErrorKind::InvalidInput, message)
     }
 
     pub(crate) fn cancelled() -> Self {
         Self::new(ErrorKind::Cancelled, "the job was cancelled")
+    }
+
+    /// Adds to the end of its message.
+    pub(crate) fn and(mut self, more: impl Into<Message>) -> Self {
+        let more = more.into();
+        self.message += &more.with_flags;
+        self.message_with_keywords += &more.with_keywords;
+        self
     }
 
     /// Names the file, unless the error names one already.
@@ -115,24 +111,6 @@ impl Error {
     }
 }
 
-/// A message names an option by its flag, as a word of its own. Another program's flag, a value in
-/// quotes and a command in backticks are not options of the caller's.
-fn options_in(message: &str) -> impl Iterator<Item = (Range<usize>, &'static str)> {
-    message
-        .match_indices("--")
-        .filter_map(move |(start, dashes)| {
-            let (before, after) = (&message[..start], &message[start + dashes.len()..]);
-            let starts_word = before.is_empty() || before.ends_with([' ', '(']);
-            let is_in_command = before.matches('`').count() % 2 == 1;
-            let flag = after
-                .split(|c: char| !c.is_ascii_lowercase() && c != '-')
-                .next()?;
-            let option = Definition::named(&flag.replace('-', "_"))?;
-            (starts_word && !is_in_command)
-                .then_some((start..start + dashes.len() + flag.len(), option.name))
-        })
-}
-
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(path) = &self.path {
@@ -149,7 +127,7 @@ impl std::error::Error for Error {}
 
 impl From<recspan_source::Error> for Error {
     fn from(error: recspan_source::Error) -> Self {
-        let plain = Self::new(ErrorKind::Storage(error.kind()), error.message());
+        let plain = Self::new(ErrorKind::Storage(error.kind()), error.message().clone());
         Self {
             offset: error.offset(),
             ..plain.in_file(error.path())
@@ -174,7 +152,11 @@ impl From<io::Error> for Error {
         {
             storage.clone().into()
         } else if let Some(decode) = inner.and_then(|inner| inner.downcast_ref::<DecodeError>()) {
-            Self::new(ErrorKind::Decode(decode.kind()), decode.to_string()).at(decode.offset())
+            let message = match decode.likely_codec() {
+                Some(likely) => message!(codec; "{decode}, so try {codec} {likely}"),
+                None => decode.to_string().into(),
+            };
+            Self::new(ErrorKind::Decode(decode.kind()), message).at(decode.offset())
         } else {
             Self::new(ErrorKind::Storage(StorageErrorKind::Io), error.to_string())
         }

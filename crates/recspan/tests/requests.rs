@@ -86,10 +86,9 @@ fn each_front_spells_the_options_of_an_error() {
     )
     .unwrap_err();
     assert_eq!(error.message, "--max-length cannot be used with --heap");
-    assert_eq!(error.options(), ["max_length", "heap"]);
     assert_eq!(
-        error.message_with(|name| format!("recspan.{name}")),
-        "recspan.max_length cannot be used with recspan.heap"
+        error.message_with_keywords,
+        "max_length cannot be used with heap"
     );
 }
 

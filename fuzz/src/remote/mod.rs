@@ -7,6 +7,8 @@ mod conf;
 pub mod hadoop_conf;
 
 pub mod fault {
+    use crate::Message;
+
     pub enum ErrorKind {
         InvalidInput,
         Unsupported,
@@ -16,8 +18,8 @@ pub mod fault {
     pub struct Fault(pub String);
 
     impl Fault {
-        pub fn new(_: ErrorKind, message: String) -> Fault {
-            Fault(message)
+        pub fn new(_: ErrorKind, message: impl Into<Message>) -> Fault {
+            Fault(message.into().with_flags)
         }
     }
 }

@@ -130,18 +130,15 @@ fn a_misnamed_file_is_told_what_to_try() {
                 (WrongFormat, 0),
                 "{codec}: {fault}"
             );
-            fault.to_string()
+            fault.likely_codec()
         };
         for plain in ["a\n", "id,name\n1,brücke\n", "\u{feff}id,name\r\n"] {
-            assert!(advice(plain.as_bytes()).contains("--codec none"));
+            assert_eq!(advice(plain.as_bytes()), Some(Codec::None));
         }
         for (other, container) in FORMATS {
             if other != codec && !is_bare(other, container) {
                 let file = encode(other, container, &text(5, 100));
-                assert!(
-                    advice(&file).contains(&format!("--codec {other}")),
-                    "{other} as {codec}"
-                );
+                assert_eq!(advice(&file), Some(other), "{other} as {codec}");
             }
         }
     }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use roxmltree::{Document, Node, ParsingOptions};
 
 use crate::ErrorKind;
+use crate::message;
 use crate::remote::fault::Fault;
 use crate::remote::variable;
 
@@ -100,8 +101,7 @@ impl Conf {
 
     fn parse<T>(&self, key: &str, parse: fn(&str) -> Option<T>) -> Result<Option<T>, Fault> {
         let invalid = |text| {
-            let message = format!(
-                "the Hadoop setting {key} cannot be {text:?}; correct it with --hadoop-conf"
+            let message = message!(hadoop_conf; "the Hadoop setting {key} cannot be {text:?}; correct it with {hadoop_conf}"
             );
             Fault::new(ErrorKind::InvalidInput, message)
         };
@@ -113,9 +113,8 @@ impl Conf {
 
 /// Refuses a setting about security. Its value is never shown, since it may be a secret.
 pub(super) fn not_honoured(key: &str, advice: &str) -> Fault {
-    let message = format!(
-        "the Hadoop setting {key} is about security, and recspan cannot honour it; {advice}, \
-         and clear the setting with --hadoop-conf {key}="
+    let message = message!(hadoop_conf; "the Hadoop setting {key} is about security, and recspan cannot honour it; {advice}, \
+         and clear the setting with {hadoop_conf} {key}="
     );
     Fault::new(ErrorKind::Unsupported, message)
 }

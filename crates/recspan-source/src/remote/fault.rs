@@ -7,7 +7,8 @@ use std::{fmt, io, iter};
 use reqwest::StatusCode;
 
 use crate::location::Location;
-use crate::{Error, ErrorKind};
+use crate::message;
+use crate::{Error, ErrorKind, Message};
 
 /// How much of a server's own words a message quotes.
 const MAX_QUOTED_CHARS: usize = 300;
@@ -24,24 +25,26 @@ pub(super) enum Retry {
 #[derive(Clone, Debug)]
 pub(super) struct Fault {
     pub kind: ErrorKind,
-    pub message: String,
+    pub message: Message,
     pub retry: Retry,
+    last_advice: Message,
 }
 
 impl Fault {
-    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+    pub fn new(kind: ErrorKind, message: impl Into<Message>) -> Self {
         Self {
             kind,
             message: message.into(),
             retry: Retry::Never,
+            last_advice: Message::default(),
         }
     }
 
-    pub fn broken(message: impl Into<String>) -> Self {
+    pub fn broken(message: impl Into<Message>) -> Self {
         Self::new(ErrorKind::Network, message).retried(Retry::Briefly)
     }
 
-    pub fn busy(message: impl Into<String>) -> Self {
+    pub fn busy(message: impl Into<Message>) -> Self {
         Self::new(ErrorKind::Network, message).retried(Retry::Patiently)
     }
 
@@ -53,7 +56,7 @@ impl Fault {
     }
 
     /// `how` completes the sentence of [`Location::changed`].
-    pub fn changed(how: impl Into<String>) -> Self {
+    pub fn changed(how: impl Into<Message>) -> Self {
         Self::new(ErrorKind::Changed, how)
     }
 
@@ -61,8 +64,13 @@ impl Fault {
         Self { retry, ..self }
     }
 
-    pub fn advised(mut self, advice: &str) -> Self {
-        self.message = format!("{}; {advice}", self.message);
+    /// The same advice is not given twice in a row.
+    pub fn advised(mut self, advice: impl Into<Message>) -> Self {
+        let advice = advice.into();
+        if advice != self.last_advice {
+            self.message = self.message.and("; ").and(advice.clone());
+            self.last_advice = advice;
+        }
         self
     }
 
@@ -80,9 +88,8 @@ impl Fault {
             404 | 410 => Self::new(ErrorKind::NotFound, format!("no such file: {said}"))
                 .advised("check the path"),
             412 => Self::changed("it was replaced"),
-            408 | 429 | 500 | 502..=504 => {
-                Self::busy(said).advised("try again later, or with fewer --threads")
-            }
+            408 | 429 | 500 | 502..=504 => Self::busy(said)
+                .advised(message!(threads; "try again later, or with fewer {threads}")),
             _ => Self::new(ErrorKind::Network, said),
         }
     }
@@ -116,7 +123,7 @@ impl Fault {
 
     pub fn at(self, location: &Location) -> Error {
         match self.kind {
-            ErrorKind::Changed => location.changed(&self.message),
+            ErrorKind::Changed => location.changed(&self.message.with_flags),
             kind => location.error(kind, self.message),
         }
     }
@@ -134,7 +141,7 @@ impl From<reqwest::Error> for Fault {
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        self.message.fmt(f)
     }
 }
 

@@ -16,10 +16,13 @@ use super::fault::{Fault, on};
 use super::lock;
 use super::network::{Body, Network, http_client};
 use crate::location::Location;
+use crate::message;
 use crate::store::{Children, Depth, Kind, Reader, Sink, Status, Store};
 use crate::{Error, ErrorKind, Source, WriteOptions, encoding};
 
-const NO_LISTING: &str = "HTTP has no directories or globs, so name each file, or use --files-from";
+fn no_listing() -> crate::Message {
+    message!(files_from; "HTTP has no directories or globs, so name each file, or use {files_from}")
+}
 
 const LOGIN_PAGE: &str = "the server redirected to a web page, such as a login page, and that page \
     is what was read; use a URL that holds its own credentials, or download the file first";
@@ -86,7 +89,7 @@ impl Downloads {
         let is_redirected = place(reply.url()) != place(url);
         if is_page && !is_redirected && reply.url().path().ends_with('/') {
             let message = "this is the index page of a directory";
-            return Err(Fault::new(ErrorKind::Unsupported, message).advised(NO_LISTING));
+            return Err(Fault::new(ErrorKind::Unsupported, message).advised(no_listing()));
         }
         let mut status = status_of(&reply);
         let is_named_page = [".html", ".htm", ".xhtml"]
@@ -214,7 +217,7 @@ impl Store for Http {
                 .retry(|| self.downloads.probe(&url))
             {
                 Err(fault) if fault.kind == ErrorKind::NotFound && is_pattern => {
-                    Err(fault.advised(NO_LISTING))
+                    Err(fault.advised(no_listing()))
                 }
                 other => other,
             }
@@ -222,7 +225,7 @@ impl Store for Http {
     }
 
     fn children(&self, directory: &Location, _: Depth) -> Result<Children, Error> {
-        Err(directory.error(ErrorKind::Unsupported, NO_LISTING))
+        Err(directory.error(ErrorKind::Unsupported, no_listing()))
     }
 
     fn stream(&self, file: &Location, listed: &Status) -> Result<Reader, Error> {

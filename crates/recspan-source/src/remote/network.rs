@@ -13,6 +13,7 @@ use super::fault::{Fault, Retry};
 use super::runtime::shared_runtime;
 use crate::ErrorKind;
 use crate::location::Location;
+use crate::message;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(20);
 /// Keeps sums of timeouts from overflowing.
@@ -60,8 +61,7 @@ impl Network {
     pub async fn limit<T>(&self, work: impl Future<Output = T>) -> Result<T, Fault> {
         tokio::time::timeout(self.timeout, work).await.map_err(|_| {
             let seconds = self.timeout.as_secs_f32();
-            let message = format!(
-                "timed out: the server was silent for {seconds} s; check it, or raise --timeout"
+            let message = message!(timeout; "timed out: the server was silent for {seconds} s; check it, or raise {timeout}"
             );
             Fault::new(ErrorKind::Timeout, message).retried(Retry::Patiently)
         })
@@ -121,7 +121,7 @@ impl Tries {
             Retry::Patiently => in_time,
         };
         if !again {
-            fault.message = format!("{} (tried {} times)", fault.message, self.failed);
+            fault.message = fault.message.and(format!(" (tried {} times)", self.failed));
             return Err(fault);
         }
         let doubled = FIRST_PAUSE * 2u32.pow((self.failed - 1).min(8));

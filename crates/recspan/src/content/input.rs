@@ -2,7 +2,7 @@
 
 use recspan_codec::Codec;
 use recspan_core::Framing;
-use recspan_source::Entry;
+use recspan_source::{Entry, Message};
 
 use crate::error::{Error, Result};
 use crate::{FilePath, Note, Row};
@@ -42,9 +42,11 @@ impl Input {
     }
 
     /// Refuses a pipe. `purpose` is what needs more than one pass.
-    pub fn require_size(&self, purpose: &str) -> Result<u64> {
+    pub fn require_size(&self, purpose: impl Into<Message>) -> Result<u64> {
         self.entry.size().ok_or_else(|| {
-            let message = format!("{purpose} needs more than the one pass that this input allows; save it to a file first");
+            let message = purpose.into().and(
+                " needs more than the one pass that this input allows; save it to a file first",
+            );
             Error::invalid(message).in_file(&self.path)
         })
     }

@@ -25,6 +25,7 @@ use std::path::Path;
 
 use recspan_codec::Codec;
 use recspan_core::{Checkpoint, Measure};
+use recspan_source::message;
 use serde::{Deserialize, Serialize};
 
 use crate::content::Input;
@@ -80,7 +81,7 @@ impl Scan {
             Purpose::Check => inspection = Some(check::inspection(&inputs.load)?),
             Purpose::Read { max_length } if *max_length > RecordBatch::MAX_LENGTH => {
                 return Err(Error::invalid(
-                    "--max-length takes at most 1g here, since a value must fit in an array of the JVM",
+                    message!(max_length; "{max_length} takes at most 1g here, since a value must fit in an array of the JVM"),
                 ));
             }
             Purpose::Read { .. } => measure = Measure::bare(framing.clone()),

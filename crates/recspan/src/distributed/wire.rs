@@ -73,6 +73,7 @@ pub(super) struct Failure {
     path: Option<OsString>,
     offset: Option<u64>,
     message: String,
+    message_with_keywords: String,
 }
 
 impl From<Error> for Failure {
@@ -82,6 +83,7 @@ impl From<Error> for Failure {
             path: error.path.map(|path| path.as_os_str().into()),
             offset: error.offset,
             message: error.message,
+            message_with_keywords: error.message_with_keywords,
         }
     }
 }
@@ -110,6 +112,7 @@ impl From<Failure> for Error {
             path: failure.path.as_deref().map(Into::into),
             offset: failure.offset,
             message: failure.message,
+            message_with_keywords: failure.message_with_keywords,
         }
     }
 }

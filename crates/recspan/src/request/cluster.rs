@@ -2,6 +2,8 @@
 
 use std::num::NonZeroU64;
 
+use recspan_source::message;
+
 use super::definition::Given;
 use super::values::{PositiveSize, Size};
 use super::{Action, Options, Request, Verb};
@@ -30,7 +32,7 @@ impl ClusterRequest {
             Given::parse("split_size", &options.remove("split_size"))?;
         if !options.get("max_rejects").is_empty() {
             return Err(Error::invalid(
-                "a cluster takes no --max-rejects; add up rejected_records in its rows",
+                message!(max_rejects; "a cluster takes no {max_rejects}; add up rejected_records in its rows"),
             ));
         }
         let mut max_length: Option<Size> = None;

@@ -2,6 +2,8 @@
 
 use std::ffi::OsString;
 
+use recspan_source::Message;
+
 use super::Verb;
 use super::table::DEFINITIONS;
 use super::values::Value;
@@ -61,7 +63,7 @@ impl Definition {
 
 /// The command line's spelling of an option, which is the one that messages use.
 pub(super) fn flag(name: &str) -> String {
-    format!("--{}", name.replace('_', "-"))
+    Message::option(name).with_flags
 }
 
 /// The type of a row: all that was given for one option, parsed.
@@ -79,7 +81,8 @@ pub(super) trait Given: Sized {
                 } else {
                     format!(" '{}'", printable(text.as_encoded_bytes()))
                 };
-                Error::invalid(format!("invalid value{shown} for {}: {cause}", flag(name)))
+                let error = Error::invalid(format!("invalid value{shown} for "));
+                error.and(Message::option(name)).and(format!(": {cause}"))
             })
         };
         texts.iter().map(parse).collect::<Result<_>>().map(Self::of)

@@ -19,12 +19,13 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use recspan_core::Kernel;
+use recspan_source::Message;
+use recspan_source::message;
 
 use crate::error::{Error, Result};
 use crate::{Inputs, MaxRejects, RecordReader, Row, Selection};
 pub use action::Action;
 pub use cluster::ClusterRequest;
-use definition::flag;
 pub use definition::{Arity, Definition};
 pub use options::Options;
 use table::{CONFLICTS, Values};
@@ -67,7 +68,7 @@ impl Request {
     pub fn new(verb: Verb, options: Options) -> Result<Self> {
         if options.paths.is_empty() && options.get("files_from").is_empty() {
             return Err(Error::invalid(
-                "no paths were given; name some, or pass --files-from",
+                message!(files_from; "no paths were given; name some, or pass {files_from}"),
             ));
         }
         let request = Self::of_any_paths(verb, options)?;
@@ -78,10 +79,9 @@ impl Request {
 
     fn of_any_paths(verb: Verb, options: Options) -> Result<Self> {
         if let Some((option, _)) = options.iter().find(|(option, _)| !option.is_for(verb)) {
-            return Err(Error::invalid(format!(
-                "{} is not an option of {verb}",
-                flag(option.name)
-            )));
+            return Err(Error::invalid(
+                Message::option(option.name).and(format!(" is not an option of {verb}")),
+            ));
         }
         let values = Values::parse(&options)?;
         refuse_conflicts(&options)?;
@@ -147,8 +147,8 @@ fn refuse_conflicts(options: &Options) -> Result<()> {
     let is_given = |name: &str| !options.get(name).is_empty();
     for (one, others) in CONFLICTS.iter().filter(|(one, _)| is_given(one)) {
         if let Some(other) = others.iter().find(|other| is_given(other)) {
-            let (one, other) = (flag(one), flag(other));
-            return Err(Error::invalid(format!("{one} cannot be used with {other}")));
+            let (one, other) = (Message::option(one), Message::option(other));
+            return Err(Error::invalid(one.and(" cannot be used with ").and(other)));
         }
     }
     Ok(())

@@ -5,6 +5,8 @@ use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::os::unix::ffi::OsStringExt;
 
+use recspan_source::Message;
+
 use super::definition::flag;
 use super::{Arity, Definition, escapes};
 use crate::error::{Error, Result};
@@ -54,8 +56,8 @@ impl Options {
             (_, Some(byte)) => (vec![byte], None),
             (Some(bytes), None) => (bytes, None),
             (None, None) => {
-                return Err(Error::invalid(format!(
-                    r"{flag} has an unknown escape; these are known: \n \r \t \0 \\ \xNN"
+                return Err(Error::invalid(Message::option(name).and(
+                    r" has an unknown escape; these are known: \n \r \t \0 \\ \xNN",
                 )));
             }
         };

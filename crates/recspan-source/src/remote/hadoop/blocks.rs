@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::Conf;
 use super::cluster::Cluster;
 use super::web::Web;
+use crate::message;
 use crate::remote::fault::Fault;
 use crate::remote::network::Network;
 use crate::store::Status;
@@ -224,7 +225,7 @@ fn named_urls(named: &str, conf: &Conf) -> Result<Vec<String>, Fault> {
     let invalid = || {
         Fault::new(
             ErrorKind::InvalidInput,
-            "--webhdfs takes a URL such as http://NAMENODE:9870",
+            message!(webhdfs; "{webhdfs} takes a URL such as http://NAMENODE:9870"),
         )
     };
     let (scheme, rest) = named.split_once("://").unwrap_or(("http", named));

@@ -23,6 +23,7 @@ pub(super) use self::gcs::gcs;
 pub(super) use self::s3::s3;
 use super::fault::Fault;
 use super::variable;
+use crate::message;
 use crate::{ErrorKind, StorageOptions};
 
 fn is_true(text: &str) -> bool {
@@ -49,9 +50,8 @@ fn require_instance_credentials(
     if options.instance_credentials || is_set("RECSPAN_INSTANCE_CREDENTIALS") {
         return Ok(());
     }
-    let message = format!(
-        "no credentials for {cloud}; {choices}; or pass --instance-credentials to use this \
-         machine's own role, or --anonymous for public data"
+    let message = message!(instance_credentials, anonymous; "no credentials for {cloud}; {choices}; or pass {instance_credentials} to use this \
+         machine's own role, or {anonymous} for public data"
     );
     Err(Fault::new(ErrorKind::Credentials, message))
 }

@@ -70,7 +70,7 @@ mod tests {
             r2(None)
                 .check(10_000)
                 .unwrap_err()
-                .message
+                .to_string()
                 .contains("156 GiB")
         );
     }

@@ -55,7 +55,9 @@ impl HttpService for Checked {
         });
         let reply = self.0.execute(request).await.map_err(|error| {
             let mut fault = Fault::of_transport(&error);
-            fault.message = format!("{}: {fault}", server.unwrap_or_default());
+            fault.message = crate::Message::from(server.unwrap_or_default())
+                .and(": ")
+                .and(fault.message);
             HttpError::new(error.kind(), fault)
         })?;
         let status = reply.status();

@@ -23,7 +23,7 @@ use crate::remote::variable;
 use crate::{ErrorKind, StorageOptions};
 
 const CHOICES: &str = "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or \
-    fs.s3a.access.key and fs.s3a.secret.key with --hadoop-conf KEY=VALUE";
+    fs.s3a.access.key and fs.s3a.secret.key as Hadoop settings";
 
 struct Sources<'a> {
     bucket: &'a str,

@@ -114,7 +114,7 @@ fn describe(
         let size_of = |input: &Input| match input.entry.size() {
             None if !wanted.ownership => io::copy(&mut input.entry.stream()?, &mut io::sink())
                 .map_err(|error| Error::from(error).in_file(&input.path)),
-            _ => input.require_size("--ownership"),
+            _ => input.require_size(recspan_source::Message::option("ownership")),
         };
         let mut files = options.plan(job, size_of);
         if wanted.splits {

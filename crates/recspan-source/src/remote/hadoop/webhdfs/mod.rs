@@ -153,7 +153,7 @@ impl Store for WebHdfs {
                     blocks: Some(blocks),
                     warning: None,
                 },
-                Err(fault) => blocks::without_hosts(listed, &fault.message),
+                Err(fault) => blocks::without_hosts(listed, &fault.to_string()),
             };
             check_same(listed, &web.network.retry(|| web.status(&path))?)?;
             Ok(layout)
@@ -236,7 +236,7 @@ impl WebFile {
         let data_node = target(&reply)?;
         let request = web.client.get(data_node.clone());
         let blame = move |fault| match store.blame(&data_node, fault) {
-            fault if fault.retry == Retry::Never || fault.message.ends_with(FSCK_ADVICE) => fault,
+            fault if fault.retry == Retry::Never => fault,
             fault => fault.advised(FSCK_ADVICE),
         };
         let reply = web
