@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .context import ROOT, Bench, MissingPrerequisite
 from .measure import THREADS, Effort
-from .report import TARGET_HEADER, table, with_section
+from .report import TARGET_HEADER, table, with_figures
 from .suites import SUITES
 
 FULL, QUICK = Effort(runs=21, seconds=10), Effort(runs=21, seconds=1.2)
@@ -27,7 +27,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies sizes (default: 1)")
     parser.add_argument("--runs", type=int, help=f"most runs (default: {FULL.runs})")
     parser.add_argument("--quick", action="store_true", help="fewer runs and peers, and no Spark")
-    parser.add_argument("--into", type=Path, metavar="PAGE", help="also update this page's tables")
+    parser.add_argument("--into", type=Path, metavar="PAGE", help="also write the targets there")
     arguments = parser.parse_args()
     if unknown := set(arguments.suites) - set(SUITES):
         parser.error(f"no suite named {min(unknown)}; choose from {', '.join(SUITES)}")
@@ -63,32 +63,33 @@ def main() -> int:
     usual = QUICK if arguments.quick else FULL
     effort = Effort(arguments.runs or usual.runs, usual.seconds)
 
-    def publish(name: str, heading: str, markdown: str) -> None:
-        print(f"{heading}\n\n{markdown}\n", flush=True)
-        if arguments.into:
-            arguments.into.write_text(with_section(arguments.into.read_text(), name, markdown))
-
     method = (
         f"{len(cores)} cores of {processor()}, Linux {os.uname().release.split('-')[0]}, scale"
         f" {arguments.scale:g}{', `--quick`' * arguments.quick}. Each program runs {effort.runs}"
-        f" times, or until it has used {effort.seconds:g} s. A cell has its median time (`*` marks"
-        " a single run), its peak memory and, in brackets, the first column's time over its own."
+        f" times, or until it has used {effort.seconds:g} s."
     )
-    publish("run", "# Benchmark", method)
+    print(
+        f"# Benchmark\n\n{method} A cell has its median time (`*` marks a single run), its peak"
+        " memory and, in brackets, the first column's time over its own.\n"
+    )
     names = [name for name in SUITES if not (arguments.quick and name.startswith("spark"))]
     scratch = ROOT / ".cache/bench"
     scratch.mkdir(parents=True, exist_ok=True)
-    faults, missed = [], []
+    faults, targets, missed = [], [], []
     with tempfile.TemporaryDirectory(dir=scratch) as shared:
         for name in arguments.suites or names:
             start = time.perf_counter()
             with tempfile.TemporaryDirectory(dir=shared) as folder:
                 bench = Bench(Path(folder), arguments.scale, effort, arguments.quick)
                 run_suite(name, bench)
-            publish(name, f"## {name}: {SUITES[name].__doc__}", bench.report.markdown())
+            print(f"## {name}: {SUITES[name].__doc__}\n\n{bench.report.markdown()}\n", flush=True)
             print(f"{name} took {time.perf_counter() - start:.0f} s", file=sys.stderr)
             faults += bench.faults
-            missed += bench.report.missed()
+            targets += bench.report.targets
+            missed += bench.report.missed
+    if arguments.into:
+        figures = f"{method}\n\n{table(TARGET_HEADER, targets)}"
+        arguments.into.write_text(with_figures(arguments.into.read_text(), figures))
     if missed:
         print(f"## Targets that are missed\n\n{table(TARGET_HEADER, missed)}")
     for fault in faults:

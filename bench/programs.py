@@ -19,8 +19,8 @@ from .measure import THREADS, Command, Program
 HERE = Path(__file__).parent
 SLOW_PEER_SECONDS = 12
 FLOOR, WC, POLARS, DUCKDB = "bare read", "`wc -l`", "Polars", "DuckDB"
-CLICKHOUSE, RELEASE = "ClickHouse", "release 0.1.0"
-RELEASE_COMMIT = "3c13dee"
+CLICKHOUSE, PYARROW, RELEASE = "ClickHouse", "PyArrow", "the last release"
+RELEASE_COMMIT = "a7b2593"
 
 AWK_STATS = r"""
 NR == 1 { min = length($0) }
@@ -101,7 +101,7 @@ def check(path: Path, records: int, findings: int, *options: str | int) -> Progr
 
 @cache
 def build_release() -> str | Path:
-    """The first release's binary, from this repository, unless RECSPAN_RELEASE_BIN names it."""
+    """The last release's binary, from this repository, unless RECSPAN_RELEASE_BIN names it."""
     if named := os.environ.get("RECSPAN_RELEASE_BIN"):
         return named
     folder = ROOT / f".cache/release-{RELEASE_COMMIT}"

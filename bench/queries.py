@@ -1,15 +1,17 @@
-"""Runs one query in Polars, DuckDB or ClickHouse, and prints its answer and its own time."""
+"""Runs one query in a peer, and prints its answer and its own time."""
 
 import json
 import os
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 Query = Callable[[], dict[str, Any]]
 
 COLUMNS = [f"c{number}" for number in range(8)]
+TYPED_NAMES = ["id", "day", "placed", "city", "price", "count", "paid", "note"]
 
 
 def polars_stats(path: str) -> Query:
@@ -79,6 +81,53 @@ def duckdb_json(path: str) -> Query:
     return in_duckdb("SELECT count(json) AS records FROM read_ndjson_objects(?)", path)
 
 
+def duckdb_typed(path: str) -> Query:
+    types = [
+        "BIGINT",
+        "DATE",
+        "TIMESTAMP",
+        "VARCHAR",
+        "DECIMAL(10,2)",
+        "INTEGER",
+        "BOOLEAN",
+        "VARCHAR",
+    ]
+    sql = f"""
+        SELECT count(*) AS records, {", ".join(f"count({name})" for name in COLUMNS)}
+        FROM read_csv(?, auto_detect = false, header = true, delim = ',', quote = '"',
+                      escape = '"', columns = {dict(zip(COLUMNS, types, strict=True))})"""
+    return in_duckdb(sql, path)
+
+
+def duckdb_infer(path: str) -> Query:
+    return in_duckdb("SELECT len(Columns) AS columns FROM sniff_csv(?, sample_size = -1)", path)
+
+
+def duckdb_rewrite(path: str) -> Query:
+    target = str(Path(path).with_name("out") / "rewritten.csv").replace("'", "''")
+    return in_duckdb(f"COPY (FROM read_csv(?)) TO '{target}'", path)
+
+
+def polars_typed(path: str) -> Query:
+    import polars as pl
+
+    types: list[Any] = [pl.Int64, pl.Date, pl.Datetime, pl.String]
+    types += [pl.Decimal(10, 2), pl.Int32, pl.Boolean, pl.String]
+    table = pl.scan_csv(path, schema=dict(zip(TYPED_NAMES, types, strict=True)))
+    query = table.select(pl.all().null_count(), records=pl.len())
+    return lambda: query.collect(engine="streaming").row(0, named=True)
+
+
+def pyarrow_typed(path: str) -> Query:
+    import pyarrow as pa
+    from pyarrow import csv
+
+    types = [pa.int64(), pa.date32(), pa.timestamp("s"), pa.string()]
+    types += [pa.decimal128(10, 2), pa.int32(), pa.bool_(), pa.string()]
+    options = csv.ConvertOptions(column_types=dict(zip(TYPED_NAMES, types, strict=True)))
+    return lambda: {"records": csv.read_csv(path, convert_options=options).num_rows}
+
+
 def in_clickhouse(sql: str, path: str) -> Query:
     from chdb.session import Session
 
@@ -107,6 +156,11 @@ QUERIES = {
     "duckdb-rows": duckdb_rows,
     "duckdb-widths": duckdb_widths,
     "duckdb-json": duckdb_json,
+    "duckdb-typed": duckdb_typed,
+    "duckdb-infer": duckdb_infer,
+    "duckdb-rewrite": duckdb_rewrite,
+    "polars-typed": polars_typed,
+    "pyarrow-typed": pyarrow_typed,
     "clickhouse-widths": clickhouse_widths,
     "clickhouse-json": clickhouse_json,
 }

@@ -3,13 +3,17 @@
 from collections.abc import Callable
 
 from ..context import Bench
-from . import cache, codecs, hdfs, jar, jobs, rules, scan, spark, writing
+from . import cache, codecs, hdfs, jar, jobs, rules, scan, spark, typed, writing
 
 SUITES: dict[str, Callable[[Bench], None]] = {
     "scan": scan.shapes,
     "release": jobs.against_release,
     "rules": rules.tables,
+    "detection": rules.detection,
     "json": rules.json_lines,
+    "typed": typed.values,
+    "convert": typed.convert,
+    "typed-memory": typed.tenfold,
     "check-memory": rules.memory,
     "clean": writing.clean,
     "filter": writing.as_filter,

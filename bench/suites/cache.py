@@ -48,5 +48,5 @@ def run(bench: Bench) -> None:
     for row in (small, large, cold, from_disk):
         bench.report.time_within(row, COPIED, 1.05)
     for row in (large, from_disk):
-        bench.report.time_within(row, FLOOR, 1.25)
+        bench.report.time_within(row, FLOOR, 1.2)
     bench.report.note("A virtual disk's host may still cache a file that is not in the cache here.")

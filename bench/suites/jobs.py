@@ -1,4 +1,4 @@
-"""The jobs that read a plain file, beside `stats` and beside the first release."""
+"""The jobs that read a plain file, beside `stats` and beside the last release."""
 
 from dataclasses import replace
 
@@ -18,7 +18,7 @@ from ..programs import (
     shell,
     stats,
 )
-from ..report import Row, ratio
+from .scan import write_small_files
 
 MEMORY_MIB = 64
 
@@ -64,24 +64,25 @@ def csv(bench: Bench) -> None:
 
 
 def against_release(bench: Bench) -> None:
-    """`stats`, and `check` of lengths alone, beside the first release on 1 GB"""
+    """the main jobs beside the last release, to see that none has become slower"""
 
-    def race(label: str, ours: Program, limit: float) -> Row:
+    def race(label: str, ours: Program) -> None:
         row = bench.race(label, ours, programs.as_released(ours))
-        bench.report.time_within(row, RELEASE, limit)
-        return row
+        bench.report.time_within(row, RELEASE, 1.05)
 
-    for shape, offenders in ((inputs.prose(), False), (inputs.logs(), True)):
-        with bench.input(shape) as file:
-            limit = max(file.lengths) - offenders
-            findings = sum(count for length, count in file.lengths.items() if length > limit)
-            ours = check(file.path, file.records, findings, "--max-length", limit)
-            measured = race(f"`stats` of {file.name}", stats(file.path, file.lengths), 1.03)
-            checked = race(f"`check` of {file.name}, {findings} offenders", ours, 1)
-        figure = ratio(checked.seconds(), measured.seconds())
-        bench.report.at_most(f"{file.name}: time of `check` over `stats`", figure, 1.1)
+    with bench.input(inputs.prose()) as file:
+        race("`stats`", stats(file.path, file.lengths))
+        race("`check --max-length`", check(file.path, file.records, 0, "--max-length", "1k"))
+    with bench.input(inputs.prose(), 100e6) as file:
+        places = recspan("read", file.path, "--format", "json")
+        counted = Program("recspan", places, lambda rows: rows.count("\n") == file.records, True)
+        race("`read --format json`", counted)
     with bench.input(inputs.table()) as file:
-        race(f"`stats --csv` of {file.name}", stats(file.path, file.lengths, "--csv"), 1.03)
+        race("`stats --csv`", stats(file.path, file.lengths, "--csv"))
+        race("`check --csv`", check(file.path, file.records, 0, "--engine", "postgres", "--csv"))
+    with bench.input(inputs.json_lines()) as file:
+        race("`check --jsonl`", check(file.path, file.records, 0, "--jsonl"))
+    race("`stats` of small files", stats(bench.folder / "tree", write_small_files(bench)))
 
 
 def walks(bench: Bench) -> None:

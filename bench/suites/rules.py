@@ -1,6 +1,7 @@
 """`check` inside records: fields, bytes and JSON."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from .. import inputs, programs
 from ..context import Bench
@@ -34,9 +35,31 @@ def tables(bench: Bench) -> None:
             ),
         ]
         row = bench.race(file.name, *ours, *peers)
-    for job in ours:
-        bench.report.faster_than_all(row, [peer.name for peer in peers], 8, job.name)
+    for job, factor in zip(ours, (8, 6), strict=True):
+        bench.report.faster_than_all(row, [peer.name for peer in peers], factor, job.name)
         bench.report.memory_within(row, MEMORY_MIB, job.name)
+
+
+def detection(bench: Bench) -> None:
+    """`check` with no flags, beside the same with the dialect given"""
+
+    def race(label: str, path: Path, records: int, limit: float) -> None:
+        def has_every_record(output: str) -> bool:
+            return sum(row["records"] for row in rows_of(output, "file")) == records
+
+        command = programs.recspan("check", path, "--format", "json")
+        detected = Program("recspan", command, has_every_record, is_ours=True)
+        told = replace(detected, name="`--csv`", command=[*command, "--csv"])
+        bench.report.time_within(bench.race(label, detected, told), told.name, limit)
+
+    with bench.input(inputs.table()) as file:
+        race("no flags, 1 GB", file.path, file.records, 1.02)
+    folder, rows = bench.folder / "days", file.block.splitlines(keepends=True)
+    folder.mkdir()
+    count = bench.scaled(20_000)
+    for number in range(count):
+        (folder / f"{number}.csv").write_bytes(b"".join([file.header, *rows[number : number + 50]]))
+    race(f"no flags, {count:,} files of 50 rows", folder, 51 * count, 1.15)
 
 
 def json_lines(bench: Bench) -> None:

@@ -40,12 +40,11 @@ def shapes(bench: Bench) -> None:
     prose, _, logs, giant, _ = rows
     for row, limit in zip(rows, (0.75, 0.9, 0.65, 0.6, 1), strict=True):
         report.time_within(row, WC, limit)
-    for row, limit in ((prose, 1.25), (logs, 1.25), (giant, 1.3)):
+    for row, limit in ((prose, 1.2), (logs, 1.2), (giant, 1.2)):
         report.time_within(row, FLOOR, limit)
     report.faster_by(prose, POLARS, 7)
     for row in rows:
         report.memory_within(row, MEMORY_MIB)
-    report.note("Polars and DuckDB are timed on the query alone, without starting Python.")
 
 
 def options(bench: Bench) -> None:
@@ -88,8 +87,8 @@ def hard_inputs(bench: Bench) -> None:
         bench.report.at_most(f"{shape.name}: time for each byte, large over small", growth, 1.25)
 
 
-def small_files(bench: Bench) -> None:
-    """`stats` on 100,000 files of about 1 kB"""
+def write_small_files(bench: Bench) -> Counter[int]:
+    """Fills the folder `tree`, and returns the lengths of its lines."""
     tree, count = bench.folder / "tree", bench.scaled(100_000)
     rng, lengths = random.Random(4), Counter[int]()
     for number in range(count):
@@ -100,6 +99,12 @@ def small_files(bench: Bench) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(b"\n".join([*lines, b""]))
     os.sync()
+    return lengths
+
+
+def small_files(bench: Bench) -> None:
+    """`stats` on 100,000 files of about 1 kB"""
+    tree, count, lengths = bench.folder / "tree", bench.scaled(100_000), write_small_files(bench)
 
     def counts_every_line(output: str) -> bool:
         rows = (line.split(maxsplit=1) for line in output.splitlines())

@@ -4,7 +4,6 @@ import gzip
 import os
 import shutil
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from io import BufferedIOBase
 from pathlib import Path
 
@@ -74,7 +73,7 @@ def race_with_cp(bench: Bench, file: Input, limit: int) -> None:
             writer("recspan", cleaning, out, is_cleaned),
             writer("`cp`", copying, out, is_copied),
         )
-        bench.report.time_within(row, "`cp`", 1.3)
+        bench.report.time_within(row, "`cp`", 1.15)
         bench.report.memory_within(row, MEMORY_MIB)
 
 
@@ -103,7 +102,7 @@ def as_filter(bench: Bench) -> None:
 
 
 def clean_gzip(bench: Bench) -> None:
-    """`clean` of 256 MB of logs in a gzip, beside the first release"""
+    """`clean` of 256 MB of logs in a gzip, beside the last release"""
     out = bench.folder / "out"
     with bench.input(inputs.logs(), 256e6, settle=False) as file:
         path = store(bench.folder / "logs.txt.gz", gzip_of(file.block, file.repeats))
@@ -114,10 +113,8 @@ def clean_gzip(bench: Bench) -> None:
 
     command = recspan("clean", path, "--max-length", limit, "--out", out / "clean")
     ours = writer("recspan", command, out, is_cleaned)
-    # The release never syncs.
-    unsynced = replace(ours, command=[*command, "--no-sync"])
-    row = bench.race("logs, gzip", unsynced, programs.as_released(ours))
-    bench.report.faster_by(row, RELEASE, 1.5)
+    row = bench.race("logs, gzip", ours, programs.as_released(ours))
+    bench.report.time_within(row, RELEASE, 1.05)
     bench.report.memory_within(row, MEMORY_MIB)
 
 
