@@ -28,7 +28,7 @@ public class RecspanInputFormat extends FileInputFormat<LongWritable, Text> {
   @Override
   public InputSplit[] getSplits(JobConf job, int numSplits) throws IOException {
     try (Scan scan = new Scan(new HadoopSettings(job).options, job)) {
-      InputSplit[] splits = new Cutter(scan).getSplits(job, numSplits);
+      InputSplit[] splits = new Cutter(scan, skipsRowsInEachSplit(job)).getSplits(job, numSplits);
       List<org.apache.hadoop.mapreduce.lib.input.FileSplit> cut = new ArrayList<>();
       for (InputSplit split : splits) cut.add(forNewApi((FileSplit) split));
       byte[][] tasks = SplitTasks.plan(scan, cut);
@@ -48,6 +48,12 @@ public class RecspanInputFormat extends FileInputFormat<LongWritable, Text> {
         new SplitReader(job, forNewApi((FileSplit) split), task, reporter::progress, count));
   }
 
+  /** Hive skips a table's header and footer in every reader that it opens. */
+  private static boolean skipsRowsInEachSplit(JobConf job) {
+    return job.getInt("skip.header.line.count", 0) > 0
+        || job.getInt("skip.footer.line.count", 0) > 0;
+  }
+
   private static org.apache.hadoop.mapreduce.lib.input.FileSplit forNewApi(FileSplit split) {
     return new org.apache.hadoop.mapreduce.lib.input.FileSplit(
         split.getPath(), split.getStart(), split.getLength(), null);
@@ -56,9 +62,11 @@ public class RecspanInputFormat extends FileInputFormat<LongWritable, Text> {
   /** Hadoop's planner, with one job's options. Hive has all its tables share an input format. */
   private final class Cutter extends TextInputFormat {
     private final Scan scan;
+    private final boolean keepsFilesWhole;
 
-    Cutter(Scan scan) {
+    Cutter(Scan scan, boolean keepsFilesWhole) {
       this.scan = scan;
+      this.keepsFilesWhole = keepsFilesWhole;
     }
 
     @Override
@@ -68,13 +76,15 @@ public class RecspanInputFormat extends FileInputFormat<LongWritable, Text> {
 
     @Override
     protected boolean isSplitable(FileSystem system, Path file) {
-      return RecspanInputFormat.this.isSplitable(system, file)
+      return !keepsFilesWhole
+          && RecspanInputFormat.this.isSplitable(system, file)
           && scan.splitsIndependently(file.getName());
     }
 
     @Override
     protected long computeSplitSize(long goalSize, long minSize, long blockSize) {
-      if (scan.splitSize() > 0) return scan.splitSize();
+      // This least size is how Hive forbids splits.
+      if (scan.splitSize() > 0 && minSize < Long.MAX_VALUE) return scan.splitSize();
       return RecspanInputFormat.this.computeSplitSize(goalSize, minSize, blockSize);
     }
   }
