@@ -9,6 +9,7 @@ mod check;
 mod collation;
 mod diagnosis;
 mod grammar;
+pub mod infer;
 mod key;
 mod letters;
 mod numeral;
