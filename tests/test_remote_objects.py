@@ -5,6 +5,8 @@ Every endpoint here, also each cloud's metadata address, is a server on loopback
 
 import gzip
 import json
+import os
+import signal
 import socket
 import subprocess
 import threading
@@ -257,6 +259,58 @@ def test_a_failure_inside_a_200_is_seen(cli, bucket, tmp_path, code, status):
         assert b"(InvalidPart)" in done.stderr
     else:
         assert bucket.get(f"{code}/a.txt") == PARTS
+
+
+@pytest.mark.parametrize("was_joined", [True, False])
+def test_an_upload_that_is_gone_counts_only_if_its_object_is_there(
+    cli, bucket, tmp_path, was_joined
+):
+    completions = []
+
+    def answer(request):
+        if request.command != "POST" or "uploadId=" not in request.path:
+            return relay(request, bucket.web_url)
+        completions.append(request.path)
+        if len(completions) > 1:
+            return 404, {}, b"<Error><Code>NoSuchUpload</Code></Error>"
+        if was_joined:
+            relay(request, bucket.web_url)
+        return 503, {}, b""
+
+    with answering(answer) as host:
+        env = bucket.env | {"AWS_ENDPOINT_URL": f"http://{host}"}
+        out, status = f"{bucket.url}/out", 0 if was_joined else 2
+        done = clean_into(cli, out, PARTS, env=env, tmp_path=tmp_path, status=status)
+    assert len(completions) == 2
+    if was_joined:
+        assert bucket.get("out/a.txt") == PARTS
+    else:
+        assert b"no longer has the upload" in done.stderr
+
+
+def test_sigterm_aborts_an_upload_whose_parts_are_slow(cli, bucket, tmp_path):
+    stalled, released, aborts = threading.Event(), threading.Event(), []
+
+    def answer(request):
+        if "partNumber=" in request.path:
+            stalled.set()
+            released.wait(60)
+            return 503, {}, b""
+        reply = relay(request, bucket.web_url)
+        if request.command == "DELETE" and "uploadId=" in request.path:
+            aborts.append(reply[0])
+        return reply
+
+    (tmp_path / "a.txt").write_bytes(PARTS)
+    with answering(answer) as host:
+        env = os.environ | bucket.env | {"AWS_ENDPOINT_URL": f"http://{host}"}
+        command = [cli.program, "shard", tmp_path / "a.txt", "--parts=1"]
+        with subprocess.Popen([*command, "--out", f"{bucket.url}/out"], env=env) as process:
+            assert stalled.wait(60)
+            process.terminate()
+            assert process.wait(60) == -signal.SIGTERM
+        released.set()
+    assert aborts == [204]
 
 
 def test_google_s_upload_is_taken_by_a_server_of_the_same_protocol(cli, s3_env, bare, tmp_path):

@@ -11,6 +11,7 @@ mod remote;
 pub mod summary;
 
 use recspan_source::{Message, message};
+use remote as process;
 use remote::fault::ErrorKind;
 pub use remote::hadoop_conf;
 

@@ -4,9 +4,8 @@ use std::io::{self, Read};
 
 use flate2::read::MultiGzDecoder;
 
-use crate::location::Location;
 use crate::message;
-use crate::store::Reader;
+use crate::store::{Location, Reader};
 use crate::{Error, ErrorKind};
 
 /// The compression that the header names. Other words, such as the `UTF-8` that uploaders put there

@@ -5,9 +5,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use crate::location::Location;
-use crate::store::{Kind, Status};
-use crate::{Access, Error, ErrorKind, encoding};
+use crate::store::{Kind, Location, Status};
+use crate::{Access, BlockLayout, Error, ErrorKind, Source, encoding};
 
 /// One file, as it was when it was listed.
 #[derive(Clone)]
@@ -167,25 +166,6 @@ impl fmt::Debug for Entry {
     }
 }
 
-/// An open file that many threads can read at once.
-pub trait Source: Send + Sync {
-    /// The listed size, or `None` if the file can only be read by [`Entry::stream`].
-    fn size(&self) -> Option<u64>;
-
-    /// Reads exactly these bytes of the listed version, or fails. The reader is cheap to drop early.
-    fn range(&self, range: Range<u64>) -> Result<Box<dyn Read + Send>, Error>;
-
-    /// Like [`Self::range`], but able to lend the bytes without a copy. `None` unless the file is
-    /// local and [`allow_mapped_reading`](crate::allow_mapped_reading) was called.
-    fn lender(&self, _range: Range<u64>) -> Option<crate::Lender> {
-        None
-    }
-
-    /// Fails if the file is no longer the one that was listed, which costs a remote file one
-    /// request. A local file that was only appended to is fine.
-    fn check_unchanged(&self) -> Result<(), Error>;
-}
-
 /// The source of a file that cannot be read in ranges.
 pub(crate) struct OnePass(pub Location);
 
@@ -204,40 +184,4 @@ impl Source for OnePass {
     fn check_unchanged(&self) -> Result<(), Error> {
         Ok(())
     }
-}
-
-pub(crate) fn check_range(file: &Location, range: &Range<u64>, size: u64) -> Result<(), Error> {
-    if range.start <= range.end && range.end <= size {
-        return Ok(());
-    }
-    let message = format!("bytes {range:?} are not within the file, which has {size}");
-    Err(file.error(ErrorKind::InvalidInput, message))
-}
-
-/// How a file is stored.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct BlockLayout {
-    /// `None` off HDFS.
-    pub blocks: Option<Vec<StoredBlock>>,
-    /// Why hosts are missing.
-    pub warning: Option<String>,
-}
-
-/// One HDFS block.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct StoredBlock {
-    /// Where in the file the block starts.
-    pub offset: u64,
-    /// How many bytes it holds.
-    pub length: u64,
-    /// How many replicas the file is set to have.
-    pub replication: Option<u32>,
-    /// As fsck spells it: `POOL:blk_ID_GENERATION`.
-    pub id: Option<String>,
-    /// One for each replica, in the NameNode's order.
-    pub hosts: Vec<String>,
-    /// The rack of each host, or empty.
-    pub racks: Vec<String>,
 }

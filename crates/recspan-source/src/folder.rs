@@ -10,16 +10,25 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::filter::Filter;
 use crate::glob::Part;
-use crate::location::Location;
-use crate::store::{Depth, Kind, Sink, TEMPORARY_PREFIX};
+use crate::store::{Depth, Kind, Location, Sink, TEMPORARY_PREFIX};
 use crate::walk::{Target, Walk};
 use crate::{Access, Entry, Error, ErrorKind, ListOptions, SkipCounter, Storage, WriteOptions};
 
 /// A folder to write to, which need not exist yet.
 #[derive(Clone)]
 pub struct Folder {
-    pub(crate) storage: Storage,
+    storage: Storage,
     pub(crate) location: Location,
+}
+
+impl Storage {
+    /// An output folder. Nothing is created yet.
+    pub fn folder(&self, address: &OsStr) -> Result<Folder, Error> {
+        Ok(Folder {
+            storage: self.clone(),
+            location: self.locate(address)?,
+        })
+    }
 }
 
 impl Folder {

@@ -1,9 +1,10 @@
 //! The names that Spark passes over when it reads a directory, and a count of those skipped.
 
 use std::ffi::OsString;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use crate::glob::Part;
+use crate::process::lock;
 use crate::store::TEMPORARY_PREFIX;
 
 /// Ends the name of a file that `hadoop fs -put` has not finished.
@@ -55,12 +56,12 @@ pub struct SkipCounter(Arc<Mutex<Skipped>>);
 impl SkipCounter {
     /// The count so far. It is complete once the listings have ended.
     pub fn get(&self) -> Skipped {
-        let count = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let count = lock(&self.0);
         count.clone()
     }
 
     pub(crate) fn add(&self, name: &[u8], path: impl FnOnce() -> OsString) {
-        let mut count = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut count = lock(&self.0);
         if is_marker(name) {
             count.markers += 1;
         } else {

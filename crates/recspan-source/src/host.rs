@@ -6,10 +6,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::entry::check_range;
-use crate::location::Location;
 use crate::store::{
-    Child, ChildStatus, Children, Depth, Kind, Reader, Sink, Status, Store, path_order,
+    Child, ChildStatus, Children, Depth, Kind, Location, Reader, Sink, Status, Store, path_order,
 };
 use crate::{BlockLayout, Error, ErrorKind, Source, StoredBlock, WriteOptions};
 
@@ -164,7 +162,7 @@ impl Source for HostSource {
     }
 
     fn range(&self, range: Range<u64>) -> Result<Reader, Error> {
-        check_range(&self.file, &range, self.listed.size)?;
+        self.file.check_range(&range, self.listed.size)?;
         if range.is_empty() {
             // Some file systems refuse to seek to the end of a file.
             return Ok(Box::new(io::empty()));

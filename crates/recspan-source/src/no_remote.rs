@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 
-use crate::location::Location;
-use crate::scheme::Scheme;
-use crate::{Error, ErrorKind, Storage, StorageOptions};
+use crate::scheme::{Scheme, remote_scheme};
+use crate::store::Location;
+use crate::{Error, ErrorKind, StorageOptions, local};
 
 #[derive(Debug)]
 pub(crate) struct Remotes(StorageOptions);
@@ -15,7 +15,10 @@ impl Remotes {
         Self(options)
     }
 
-    pub fn locate(&self, scheme: &str, _: &OsStr, _: &Storage) -> Result<Location, Error> {
+    pub fn locate(&self, address: &OsStr) -> Result<Location, Error> {
+        let Some(scheme) = remote_scheme(address) else {
+            return local::locate(address);
+        };
         Scheme::parse(scheme)?;
         Err(Error::new(
             ErrorKind::Unsupported,

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::location::Location;
+use crate::store::Location;
 use crate::{Access, Entry, Error, Folder, local};
 
 /// Narrows the access of files that are to be copied into one folder.

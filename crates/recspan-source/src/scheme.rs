@@ -1,5 +1,8 @@
 //! The kinds of remote URL, and which of them this build has.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
 use crate::{Error, ErrorKind};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -53,4 +56,26 @@ impl Scheme {
         }
         Ok(scheme)
     }
+}
+
+/// Whether this is a URL of anything but a local file.
+pub fn is_remote(pattern: &OsStr) -> bool {
+    remote_scheme(pattern).is_some()
+}
+
+pub(crate) fn remote_scheme(address: &OsStr) -> Option<&str> {
+    scheme_of(address).filter(|scheme| !scheme.eq_ignore_ascii_case("file"))
+}
+
+/// The scheme of `SCHEME://...`, or of a short form such as Hadoop's `hdfs:/path`.
+pub(crate) fn scheme_of(address: &OsStr) -> Option<&str> {
+    let bytes = address.as_bytes();
+    let (scheme, rest) = bytes.split_at(bytes.iter().position(|&byte| byte == b':')?);
+    let scheme = str::from_utf8(scheme).ok()?;
+    let well_formed = scheme.starts_with(|c: char| c.is_ascii_alphabetic())
+        && scheme
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
+    let short = matches!(scheme, "file" | "hdfs" | "viewfs" | "dbfs") && rest.starts_with(b":/");
+    (short || well_formed && rest.starts_with(b"://")).then_some(scheme)
 }

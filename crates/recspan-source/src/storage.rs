@@ -1,45 +1,14 @@
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
+use std::iter;
 use std::sync::Arc;
-use std::time::Duration;
-use std::{fmt, iter};
 
 use crate::filter::Filter;
 use crate::host::{Host, HostStore};
-use crate::location::Location;
 use crate::remote::Remotes;
-use crate::store::Kind;
+use crate::store::{Kind, Location};
 use crate::walk::{Target, Walk};
-use crate::{Entry, Error, ErrorKind, Folder, ListOptions, SkipCounter, local};
-
-/// How to reach remote stores. What is not set here comes from the environment.
-#[derive(Clone, Default)]
-#[non_exhaustive]
-pub struct StorageOptions {
-    /// The NameNode's web address, from which block ids and hosts come.
-    pub webhdfs: Option<String>,
-    /// Send no credentials to object stores. `RECSPAN_ANONYMOUS=1` does the same.
-    pub anonymous: bool,
-    /// Allow asking the cloud's metadata address for credentials.
-    /// `RECSPAN_INSTANCE_CREDENTIALS=1` does the same.
-    pub instance_credentials: bool,
-    /// How long a server may stay silent; 20 seconds by default.
-    pub timeout: Option<Duration>,
-    /// Hadoop settings, which override the XML files.
-    pub hadoop_conf: BTreeMap<String, String>,
-}
-
-impl fmt::Debug for StorageOptions {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("StorageOptions")
-            .field("anonymous", &self.anonymous)
-            .field("instance_credentials", &self.instance_credentials)
-            .field("timeout", &self.timeout)
-            .field("hadoop_conf", &self.hadoop_conf.keys())
-            .finish_non_exhaustive()
-    }
-}
+use crate::{Entry, Error, ErrorKind, ListOptions, SkipCounter, StorageOptions, local};
 
 type Entries = Box<dyn Iterator<Item = Result<Entry, Error>> + Send>;
 
@@ -116,14 +85,6 @@ impl Storage {
         Entry::named(location, status)
     }
 
-    /// An output folder. Nothing is created yet.
-    pub fn folder(&self, address: &OsStr) -> Result<Folder, Error> {
-        Ok(Folder {
-            storage: self.clone(),
-            location: self.locate(address)?,
-        })
-    }
-
     /// The Hadoop settings in force, from the files and the overrides. They may hold secrets.
     pub fn hadoop_settings(&self) -> Result<BTreeMap<String, String>, Error> {
         self.remotes.hadoop_settings()
@@ -137,30 +98,9 @@ impl Storage {
                 "the path is empty; use `.` for the working directory",
             ));
         }
-        if let Some(host) = &self.host {
-            return Ok(host.locate(address));
-        }
-        match scheme(address).filter(|_| is_remote(address)) {
-            Some(scheme) => self.remotes.locate(scheme, address, self),
-            None => local::locate(address),
+        match &self.host {
+            Some(host) => Ok(host.locate(address)),
+            None => self.remotes.locate(address),
         }
     }
-}
-
-/// Whether this is a URL of anything but a local file.
-pub fn is_remote(pattern: &OsStr) -> bool {
-    scheme(pattern).is_some_and(|scheme| !scheme.eq_ignore_ascii_case("file"))
-}
-
-/// The scheme of `SCHEME://...`, or of a short form such as Hadoop's `hdfs:/path`.
-pub(crate) fn scheme(address: &OsStr) -> Option<&str> {
-    let bytes = address.as_bytes();
-    let (scheme, rest) = bytes.split_at(bytes.iter().position(|&byte| byte == b':')?);
-    let scheme = str::from_utf8(scheme).ok()?;
-    let well_formed = scheme.starts_with(|c: char| c.is_ascii_alphabetic())
-        && scheme
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
-    let short = matches!(scheme, "file" | "hdfs" | "viewfs" | "dbfs") && rest.starts_with(b":/");
-    (short || well_formed && rest.starts_with(b"://")).then_some(scheme)
 }

@@ -7,9 +7,8 @@ use std::path::PathBuf;
 use crate::filter::Filter;
 use crate::glob::{Glob, split_fixed_part};
 use crate::hidden::is_asked_for;
-use crate::location::Location;
 use crate::message;
-use crate::store::{Child, ChildStatus, Children, Depth, Kind, Status, path_order};
+use crate::store::{Child, ChildStatus, Children, Depth, Kind, Location, Status, path_order};
 use crate::{Entry, Error, ErrorKind, SkipCounter, local};
 
 /// What a pattern turned out to be.

@@ -154,10 +154,15 @@ fn a_silent_server_times_out() {
 
 #[test]
 fn a_refused_connection_is_an_error() {
-    // The near end of a connection holds a port on which nothing can listen.
+    // An accepted connection keeps its port bound once the listener is gone. The kernel gives such
+    // a port to no other listener, and to no client, which could then connect to itself.
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let holder = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
-    let closed = holder.local_addr().unwrap();
+    let closed = listener.local_addr().unwrap();
+    let _both_ends = (
+        TcpStream::connect(closed).unwrap(),
+        listener.accept().unwrap(),
+    );
+    drop(listener);
     for scheme in ["http", "s3", "webhdfs", "swebhdfs", "hdfs"] {
         assert_fails(entry(scheme, closed, 0.5), ErrorKind::Network, "refused");
     }

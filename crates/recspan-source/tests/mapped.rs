@@ -11,22 +11,24 @@ use recspan_source::{Error, ErrorKind, Lender, Storage, StorageOptions, allow_ma
 
 const MIB: u64 = 1 << 20;
 
-fn lender(path: &Path, range: Range<u64>) -> Option<Lender> {
+fn lender(path: &Path, range: Range<u64>) -> Option<Box<dyn Lender>> {
     let entry = Storage::new(StorageOptions::default()).entry(path.as_os_str());
     entry.unwrap().open().unwrap().lender(range)
 }
 
 /// The bytes, and how many of them were not copied. `on_mapped` runs before those are touched.
-fn read_all(mut lender: Lender, mut on_mapped: impl FnMut()) -> io::Result<(Vec<u8>, usize)> {
+fn read_all(
+    mut lender: Box<dyn Lender>,
+    mut on_mapped: impl FnMut(),
+) -> io::Result<(Vec<u8>, usize)> {
     let (mut all, mut mapped, mut buffer) = (Vec::new(), 0, vec![0; 300_000]);
     let own = buffer.as_ptr();
     let mut keep = |bytes: &[u8]| {
-        if !bytes.is_empty() && bytes.as_ptr() != own {
+        if bytes.as_ptr() != own {
             mapped += bytes.len();
             on_mapped();
         }
         all.extend_from_slice(bytes);
-        bytes.len()
     };
     while lender.lend(&mut buffer, &mut keep)? > 0 {}
     Ok((all, mapped))
@@ -54,7 +56,7 @@ fn mapped_bytes_are_the_files_and_a_cut_under_them_is_an_error() {
     // Mappings are few, and a reader that gets none copies.
     let mut others: Vec<_> = (0..8).map(|_| lender(&path, 0..size).unwrap()).collect();
     for other in &mut others {
-        other.lend(&mut [0], |_| ()).unwrap();
+        other.lend(&mut [0], &mut |_| ()).unwrap();
     }
     let (bytes, mapped) = read_all(lender(&path, 0..size).unwrap(), || ()).unwrap();
     assert!(bytes == content && mapped == 0);
@@ -77,7 +79,7 @@ fn mapped_bytes_are_the_files_and_a_cut_under_them_is_an_error() {
     let file = File::options().write(true).open(&path).unwrap();
     let outcome = lender(&path, 0..size)
         .unwrap()
-        .lend(&mut [0; 4096], |bytes| {
+        .lend(&mut [0; 4096], &mut |bytes| {
             file.set_len(0).unwrap();
             std::hint::black_box(bytes[1]);
             file.set_len(2 * size).unwrap();

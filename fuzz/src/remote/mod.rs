@@ -25,7 +25,7 @@ pub mod fault {
 }
 
 /// The only variable that is set points to the fuzzer's folder.
-fn variable(name: &str) -> Option<String> {
+pub fn variable(name: &str) -> Option<String> {
     let folder = || hadoop_conf::FOLDER.with(|folder| folder.path().display().to_string());
     (name == "HADOOP_CONF_DIR").then(folder)
 }

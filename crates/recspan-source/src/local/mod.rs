@@ -3,7 +3,6 @@
 mod mapped;
 mod pipe;
 mod read;
-mod watch;
 mod write;
 
 use std::ffi::{OsStr, OsString};
@@ -15,15 +14,14 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-pub use self::mapped::{Lender, allow_mapped_reading};
+pub use self::mapped::allow_mapped_reading;
 pub use self::pipe::widen_pipe;
-pub(crate) use self::watch::Watch;
-pub use self::write::{discard_unfinished_files, open_file_limit};
+pub use self::write::open_file_limit;
 pub(crate) use self::write::{has_acl, lock_folder};
-use crate::location::Location;
 use crate::store::{
-    Child, ChildStatus, Children, Depth, Kind, Reader, Sink, Status, Store, path_order,
+    Child, ChildStatus, Children, Depth, Kind, Location, Reader, Sink, Status, Store, path_order,
 };
+use crate::watch::{Watch, modified};
 use crate::{Access, Entry, Error, ErrorKind, Source, WriteOptions};
 
 /// As many links as Linux follows in one path.
@@ -33,7 +31,7 @@ struct Local;
 
 /// Locates a plain path or a `file:` URL.
 pub(crate) fn locate(address: &OsStr) -> Result<Location, Error> {
-    let Some(scheme) = crate::storage::scheme(address) else {
+    let Some(scheme) = crate::scheme::scheme_of(address) else {
         return Ok(Location::new(Arc::new(Local), "", address));
     };
     let rest = &address.as_bytes()[scheme.len() + 1..];
@@ -110,11 +108,6 @@ fn status_of(metadata: &Metadata) -> Status {
         identity: Some((metadata.dev(), metadata.ino())),
         ..Status::of_kind(kind)
     }
-}
-
-/// In nanoseconds since 1970.
-fn modified(metadata: &Metadata) -> i128 {
-    i128::from(metadata.mtime()) * 1_000_000_000 + i128::from(metadata.mtime_nsec())
 }
 
 fn describe(at: &Location, error: &io::Error) -> Error {

@@ -5,10 +5,10 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::sync::Arc;
 
+use super::mapped::MappedRange;
 use super::{describe, is_standard_input, status_of};
-use crate::entry::{OnePass, check_range};
-use crate::location::Location;
-use crate::store::{Kind, Reader, Status};
+use crate::entry::OnePass;
+use crate::store::{Kind, Location, Reader, Status};
 use crate::{Error, Lender, Source};
 
 pub(super) struct OpenFile {
@@ -59,7 +59,7 @@ impl OpenFile {
         let Some(watch) = &self.listed.watch else {
             return Ok(());
         };
-        match watch.check(&self.file, &self.listed, (offset, bytes)) {
+        match watch.check(&self.file, offset, bytes) {
             Ok(None) => Ok(()),
             Ok(Some(how)) => Err(self.location.changed(&how)),
             Err(error) => Err(self.describe(&error)),
@@ -151,19 +151,22 @@ impl Source for LocalSource {
     }
 
     fn range(&self, range: Range<u64>) -> Result<Reader, Error> {
-        check_range(&self.0.location, &range, self.0.listed.size)?;
+        self.0.location.check_range(&range, self.0.listed.size)?;
         Ok(Box::new(FileRange {
             open: self.0.clone(),
             left: range,
         }))
     }
 
-    fn lender(&self, range: Range<u64>) -> Option<Lender> {
-        check_range(&self.0.location, &range, self.0.listed.size).ok()?;
-        Lender::new(FileRange {
+    fn lender(&self, range: Range<u64>) -> Option<Box<dyn Lender>> {
+        self.0
+            .location
+            .check_range(&range, self.0.listed.size)
+            .ok()?;
+        Some(Box::new(MappedRange::new(FileRange {
             open: self.0.clone(),
             left: range,
-        })
+        })?))
     }
 
     fn check_unchanged(&self) -> Result<(), Error> {

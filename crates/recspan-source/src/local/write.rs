@@ -1,51 +1,25 @@
 //! Writes a local file under a hidden name, and renames it when it is whole.
 
-use std::collections::BTreeSet;
 use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::path::Path;
 
 use tempfile::TempPath;
 
 use super::{describe, system_path};
-use crate::location::Location;
-use crate::store::{Sink, TEMPORARY_PREFIX};
+use crate::process::Unfinished;
+use crate::store::{Location, Sink, TEMPORARY_PREFIX};
 use crate::{Access, Error, WriteOptions};
 
 const BUFFER_BYTES: usize = 64 << 10;
 /// A file that is to be synced is sent on to the disk in steps of this size, while more is written.
 const WRITE_BACK_BYTES: u64 = 8 << 20;
 
-/// The hidden files of this process.
-static UNFINISHED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
-
-fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Removes the local files that are being written, for a process that is about to end without
-/// dropping them.
-pub fn discard_unfinished_files() {
-    for path in &*unfinished() {
-        _ = fs::remove_file(path);
-    }
-}
-
-/// Keeps a path among the [`UNFINISHED`].
-struct Registered(PathBuf);
-
-impl Drop for Registered {
-    fn drop(&mut self) {
-        unfinished().remove(&self.0);
-    }
-}
-
 struct LocalSink {
     file: BufWriter<File>,
     temporary: TempPath,
-    _registered: Registered,
+    _unfinished: Unfinished,
     location: Location,
     sync: bool,
     written: u64,
@@ -61,10 +35,10 @@ pub(super) fn create(location: &Location, options: WriteOptions) -> Result<Box<d
         outcome => outcome,
     }
     .map_err(|error| describe(location, &error))?;
-    unfinished().insert(temporary.to_path_buf());
+    let path = temporary.to_path_buf();
     Ok(Box::new(LocalSink {
         file: BufWriter::with_capacity(BUFFER_BYTES, file),
-        _registered: Registered(temporary.to_path_buf()),
+        _unfinished: Unfinished::new(|| _ = fs::remove_file(path)),
         temporary,
         location: location.clone(),
         sync: options.sync,

@@ -3,8 +3,8 @@
 use std::ffi::OsStr;
 
 use super::fault::Fault;
-use crate::location::Location;
 use crate::scheme::Scheme;
+use crate::store::Location;
 use crate::{Error, ErrorKind};
 
 pub(super) struct Address<'a> {

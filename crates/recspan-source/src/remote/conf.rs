@@ -8,8 +8,8 @@ use roxmltree::{Document, Node, ParsingOptions};
 
 use crate::ErrorKind;
 use crate::message;
+use crate::process::variable;
 use crate::remote::fault::Fault;
-use crate::remote::variable;
 
 /// Hadoop's own limit on `${name}` substitutions in one value.
 const MAX_SUBSTITUTIONS: usize = 20;

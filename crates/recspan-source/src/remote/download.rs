@@ -9,9 +9,7 @@ use bytes::{Buf, Bytes};
 
 use super::fault::Fault;
 use super::network::{Body, Network, Tries};
-use crate::entry::check_range;
-use crate::location::Location;
-use crate::store::{Kind, Reader, Status};
+use crate::store::{Kind, Location, Reader, Status};
 use crate::{Error, ErrorKind, Source};
 
 /// The end of a range that runs to wherever the server stops.
@@ -89,7 +87,7 @@ impl Source for Download {
     }
 
     fn range(&self, range: Range<u64>) -> Result<Reader, Error> {
-        check_range(&self.0.location, &range, self.0.size)?;
+        self.0.location.check_range(&range, self.0.size)?;
         Ok(self.reader(range, false))
     }
 

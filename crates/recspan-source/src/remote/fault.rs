@@ -6,8 +6,8 @@ use std::{fmt, io, iter};
 
 use reqwest::StatusCode;
 
-use crate::location::Location;
 use crate::message;
+use crate::store::Location;
 use crate::{Error, ErrorKind, Message};
 
 /// How much of a server's own words a message quotes.

@@ -13,11 +13,10 @@ use reqwest::{Client, Response, StatusCode, Url, redirect};
 
 use super::download::{Download, Fetch, UNKNOWN_END, check_same};
 use super::fault::{Fault, on};
-use super::lock;
 use super::network::{Body, Network, http_client};
-use crate::location::Location;
 use crate::message;
-use crate::store::{Children, Depth, Kind, Reader, Sink, Status, Store};
+use crate::process::lock;
+use crate::store::{Children, Depth, Kind, Location, Reader, Sink, Status, Store};
 use crate::{Error, ErrorKind, Source, WriteOptions, encoding};
 
 fn no_listing() -> crate::Message {

@@ -16,7 +16,7 @@ mod upload;
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsStr;
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use percent_encoding::percent_decode_str;
 
@@ -27,10 +27,11 @@ use self::fault::Fault;
 use self::hadoop::{Hdfs, ViewFs, WebHdfs};
 use self::http::Downloads;
 use self::network::Network;
-use crate::location::Location;
-use crate::scheme::Scheme;
-use crate::store::Store;
-use crate::{Error, Storage, StorageOptions};
+use crate::local;
+use crate::process::lock;
+use crate::scheme::{Scheme, remote_scheme};
+use crate::store::{Location, Store};
+use crate::{Error, StorageOptions};
 
 /// The stores that one [`Storage`](crate::Storage) has used, each with its connections.
 pub(crate) struct Remotes {
@@ -50,16 +51,14 @@ impl Remotes {
         }
     }
 
-    /// `storage` finds the stores that a mount table leads to.
-    pub fn locate(
-        &self,
-        scheme: &str,
-        address: &OsStr,
-        storage: &Storage,
-    ) -> Result<Location, Error> {
+    /// Locates a local path too, since a mount table may lead to one.
+    pub fn locate(self: &Arc<Self>, address: &OsStr) -> Result<Location, Error> {
+        let Some(scheme) = remote_scheme(address) else {
+            return local::locate(address);
+        };
         let address = Address::parse(Scheme::parse(scheme)?, scheme, address)?;
         let store = self
-            .store(&address, storage)
+            .store(&address)
             .map_err(|fault| fault.named(format!("{}{}", address.origin, address.path)))?;
         let literal = Location::new(store, &address.origin, address.path);
         // Hadoop spells names as they are; Spark's `inputFiles` escapes them.
@@ -87,7 +86,7 @@ impl Remotes {
         conf.as_ref().map_err(Fault::clone)
     }
 
-    fn store(&self, address: &Address, storage: &Storage) -> Result<Arc<dyn Store>, Fault> {
+    fn store(self: &Arc<Self>, address: &Address) -> Result<Arc<dyn Store>, Fault> {
         let network = || Network::new(self.options.timeout, &address.origin);
         let authority = address.authority;
         let key = (address.scheme, authority.to_owned());
@@ -101,14 +100,12 @@ impl Remotes {
                 let downloads = self.downloads.get_or_init(|| Downloads::new(network()?));
                 return downloads.clone()?.store(address.whole);
             }
-            // It holds the storage, so keeping it here would form a cycle.
+            // It holds these remotes, so keeping it here would form a cycle.
             #[cfg(feature = "hdfs")]
             Scheme::ViewFs => {
-                return Ok(Arc::new(ViewFs::new(
-                    authority,
-                    self.conf()?,
-                    storage.clone(),
-                )?));
+                let remotes = self.clone();
+                let locate = Box::new(move |url: &OsStr| remotes.locate(url));
+                return Ok(Arc::new(ViewFs::new(authority, self.conf()?, locate)?));
             }
             #[cfg(feature = "hdfs")]
             Scheme::Hdfs => {
@@ -157,15 +154,4 @@ impl fmt::Debug for Remotes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.options.fmt(f)
     }
-}
-
-/// No lock here guards a value that a panic could leave half changed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// An environment variable, unless it is blank.
-fn variable(name: &str) -> Option<String> {
-    let value = std::env::var(name).ok()?;
-    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
 }

@@ -12,8 +12,8 @@ use tokio::runtime::Handle;
 use super::fault::{Fault, Retry};
 use super::runtime::shared_runtime;
 use crate::ErrorKind;
-use crate::location::Location;
 use crate::message;
+use crate::store::Location;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(20);
 /// Keeps sums of timeouts from overflowing.

@@ -7,8 +7,8 @@ use std::{process, thread};
 use tokio::runtime::{self, Handle};
 
 use super::fault::Fault;
-use super::lock;
 use crate::ErrorKind;
+use crate::process::lock;
 
 const MAX_WORKERS: usize = 8;
 /// How long an exit waits for each worker.

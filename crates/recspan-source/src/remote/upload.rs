@@ -7,8 +7,7 @@ use bytes::Bytes;
 
 use super::fault::Fault;
 use crate::Error;
-use crate::location::Location;
-use crate::store::Sink;
+use crate::store::{Location, Sink};
 
 /// A file on its way to a store. It takes its name only in `finish`.
 pub(super) trait Transfer: Send + 'static {

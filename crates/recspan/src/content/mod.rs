@@ -48,7 +48,7 @@ impl<const BYTES: usize> Buffer<BYTES> {
 enum Reader {
     Plain(Box<dyn Read + Send>),
     /// A range of a local file that may be mapped into memory.
-    Lent(Box<Lender>),
+    Lent(Box<dyn Lender>),
     Decoded(Box<Decoder>),
     Bzip2(Box<TrackedBlocks>),
 }
@@ -106,7 +106,7 @@ impl Content {
         meter: &Meter,
     ) -> Result<Self> {
         let reader = match source.lender(range.clone()) {
-            Some(lender) => Reader::Lent(Box::new(lender)),
+            Some(lender) => Reader::Lent(lender),
             None => Reader::Plain(source.range(range.clone())?),
         };
         Ok(Self::plain(input, reader, range.start, meter))
@@ -209,10 +209,14 @@ impl Content {
             count => borrow(bytes).map(|()| count),
         };
         let shown = match &mut self.reader {
-            Reader::Lent(lender) => lender.lend(buffer, |bytes| {
-                self.meter.add(bytes.len() as u64);
-                show(bytes)
-            }),
+            Reader::Lent(lender) => {
+                let (mut show, mut shown) = (Some(show), Ok(0));
+                let lent = lender.lend(buffer, &mut |bytes| {
+                    self.meter.add(bytes.len() as u64);
+                    shown = show.take().map_or(Ok(0), |show| show(bytes));
+                });
+                lent.map(|_| shown)
+            }
             Reader::Decoded(decoder) => decoder
                 .fill_buf()
                 .map(|bytes| show(&bytes[..bytes.len().min(buffer.len())]))

@@ -11,6 +11,7 @@ use std::io::{self, Read};
 use std::sync::OnceLock;
 
 use super::read::FileRange;
+use crate::Lender;
 use choice::{Trial, Way};
 use mapping::Mapping;
 
@@ -50,32 +51,28 @@ struct Window {
     trial: Option<Trial>,
 }
 
-/// Reads one range of a local file, and lends its bytes where they are mapped.
-pub struct Lender {
+pub(super) struct MappedRange {
     range: FileRange,
     policy: Policy,
     window: Option<Window>,
 }
 
-impl Lender {
+impl MappedRange {
     /// `None` if this range will never be mapped.
-    pub(super) fn new(range: FileRange) -> Option<Lender> {
+    pub(super) fn new(range: FileRange) -> Option<Self> {
         let policy = *POLICY.get()?;
         let is_worthwhile =
             policy == Policy::Always || range.left.end - range.left.start >= MIN_MAPPED;
-        (is_worthwhile && system::is_on_local_disk(&range.open.file)).then_some(Lender {
+        (is_worthwhile && system::is_on_local_disk(&range.open.file)).then_some(Self {
             range,
             policy,
             window: None,
         })
     }
+}
 
-    /// Shows `borrow` the next bytes, at most as many as `buffer` holds, and returns its result.
-    /// They are empty at the end of the range.
-    ///
-    /// If the file is changed meanwhile, `borrow` may see bytes change or turn to zeros. This then
-    /// fails, and whatever `borrow` made of them must be thrown away.
-    pub fn lend<T>(&mut self, buffer: &mut [u8], borrow: impl FnOnce(&[u8]) -> T) -> io::Result<T> {
+impl Lender for MappedRange {
+    fn lend(&mut self, buffer: &mut [u8], borrow: &mut dyn FnMut(&[u8])) -> io::Result<usize> {
         let offset = self.range.left.start;
         if let Some(Window { mapping, trial, .. }) =
             self.window.take_if(|window| window.end <= offset)
@@ -86,7 +83,7 @@ impl Lender {
             }
         }
         if self.range.left.is_empty() {
-            return Ok(borrow(&[]));
+            return Ok(0);
         }
         let window = self
             .window
@@ -94,10 +91,11 @@ impl Lender {
         let length = buffer.len().min((window.end - offset) as usize);
         let Some(mapping) = &window.mapping else {
             let count = self.range.read(&mut buffer[..length])?;
-            return Ok(borrow(&buffer[..count]));
+            borrow(&buffer[..count]);
+            return Ok(count);
         };
         let bytes = &mapping.bytes()[(offset - window.start) as usize..][..length];
-        let result = borrow(bytes);
+        borrow(bytes);
         // The rest of a cut file's last page reads as zeros with no signal, so the size is asked too.
         let checked = self.range.open.check_read(offset, bytes);
         checked.map_err(|error| error.at(offset))?;
@@ -105,11 +103,11 @@ impl Lender {
             return Err(self.range.open.lost_pages(offset).into());
         }
         self.range.left.start += length as u64;
-        Ok(result)
+        Ok(length)
     }
 }
 
-impl Read for Lender {
+impl Read for MappedRange {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.window = None;
         self.range.read(buffer)

@@ -15,14 +15,13 @@ use super::conf::NewFiles;
 use super::exception::while_creating;
 use super::name_nodes::NameNodes;
 use super::{Conf, in_path_order, place_of, security, temporary_beside};
-use crate::location::Location;
+use crate::process::lock;
 use crate::remote::address::plain_path;
 use crate::remote::download::{Download, Fetch, check_same};
 use crate::remote::fault::{Fault, on};
-use crate::remote::lock;
 use crate::remote::network::{Body, Network};
 use crate::remote::upload::{self, Transfer};
-use crate::store::{Children, Depth, Reader, Sink, Status, Store};
+use crate::store::{Children, Depth, Location, Reader, Sink, Status, Store};
 use crate::{Access, BlockLayout, Error, ErrorKind, Source};
 
 pub(in crate::remote) struct Hdfs {

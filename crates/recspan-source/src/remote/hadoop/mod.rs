@@ -16,8 +16,9 @@ pub(super) use self::hdfs::Hdfs;
 pub(super) use self::viewfs::ViewFs;
 pub(super) use self::webhdfs::WebHdfs;
 use super::conf::{self, Conf};
-use crate::location::Location;
-use crate::store::{Child, ChildStatus, Children, Kind, Status, TEMPORARY_PREFIX, path_order};
+use crate::store::{
+    Child, ChildStatus, Children, Kind, Location, Status, TEMPORARY_PREFIX, path_order,
+};
 use crate::{Access, Error};
 
 const NANOS_PER_MILLI: i128 = 1_000_000;

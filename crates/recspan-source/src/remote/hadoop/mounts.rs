@@ -33,7 +33,7 @@ impl Mounts {
                     .strip_prefix('.')
                     .filter(|point| point.starts_with('/')),
             };
-            let scheme = crate::storage::scheme(url.as_ref());
+            let scheme = crate::scheme::scheme_of(url.as_ref());
             let is_store = scheme.is_some_and(|scheme| !scheme.eq_ignore_ascii_case("viewfs"));
             let Some(point) = point.filter(|_| is_store) else {
                 let message = format!(

@@ -8,8 +8,8 @@ use hdfs_native::{Client, ClientBuilder};
 
 use super::cluster::Cluster;
 use super::{Conf, NANOS_PER_MILLI};
+use crate::process::lock;
 use crate::remote::fault::{Fault, Retry};
-use crate::remote::lock;
 use crate::remote::network::Network;
 use crate::store::{Kind, Status};
 use crate::{Access, ErrorKind};

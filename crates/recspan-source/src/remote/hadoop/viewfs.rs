@@ -3,23 +3,25 @@
 //! The HDFS client's own ViewFS leaves the mount points out when it lists a directory above them,
 //! which would lose their files in silence.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Conf;
 use super::mounts::Mounts;
-use crate::location::Location;
 use crate::remote::address::plain_path;
 use crate::remote::fault::{Fault, on};
 use crate::store::{
-    Child, ChildStatus, Children, Depth, Kind, Reader, Sink, Status, Store, path_order,
+    Child, ChildStatus, Children, Depth, Kind, Location, Reader, Sink, Status, Store, path_order,
 };
-use crate::{Access, BlockLayout, Error, ErrorKind, Source, Storage, WriteOptions};
+use crate::{Access, BlockLayout, Error, ErrorKind, Source, WriteOptions};
+
+/// Finds the store that a mount point leads to.
+type Locate = Box<dyn Fn(&OsStr) -> Result<Location, Error> + Send + Sync>;
 
 pub(in crate::remote) struct ViewFs {
     mounts: Mounts,
-    storage: Storage,
+    locate: Locate,
 }
 
 fn path_of(at: &Location) -> Result<String, Error> {
@@ -27,9 +29,9 @@ fn path_of(at: &Location) -> Result<String, Error> {
 }
 
 impl ViewFs {
-    pub fn new(authority: &str, conf: &Conf, storage: Storage) -> Result<Self, Fault> {
+    pub fn new(authority: &str, conf: &Conf, locate: Locate) -> Result<Self, Fault> {
         let mounts = Mounts::new(conf, authority)?;
-        Ok(Self { mounts, storage })
+        Ok(Self { mounts, locate })
     }
 
     /// The same place in the store that is mounted there. Its errors still name `at`.
@@ -39,7 +41,7 @@ impl ViewFs {
             let message = "no mount point of the ViewFS table holds this path; check the path";
             return Err(at.error(ErrorKind::NotFound, message));
         };
-        let root = self.storage.locate(url.as_ref())?;
+        let root = (self.locate)(url.as_ref())?;
         let target = if rest.is_empty() {
             root
         } else {

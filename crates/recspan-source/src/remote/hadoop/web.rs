@@ -9,9 +9,9 @@ use serde::de::DeserializeOwned;
 
 use super::exception::{KERBEROS_ADVICE, of_exception};
 use super::{NANOS_PER_MILLI, negotiate};
+use crate::process::variable;
 use crate::remote::fault::{Fault, Retry};
 use crate::remote::network::{Network, http_client};
-use crate::remote::variable;
 use crate::store::{Kind, Status};
 use crate::{Access, ErrorKind};
 

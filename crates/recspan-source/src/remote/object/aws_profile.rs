@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::{env, fs, io};
 
 use crate::ErrorKind;
+use crate::process::variable;
 use crate::remote::fault::Fault;
-use crate::remote::variable;
 
 pub(super) struct Profile {
     pub name: String,

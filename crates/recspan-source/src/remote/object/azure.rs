@@ -12,10 +12,10 @@ use super::{
     check_header_text, client_options, is_anonymous, is_set, no_retries, parse_endpoint,
     require_instance_credentials, settings,
 };
+use crate::process::variable;
 use crate::remote::conf::{Conf, not_honoured};
 use crate::remote::fault::Fault;
 use crate::remote::network::Network;
-use crate::remote::variable;
 use crate::{ErrorKind, StorageOptions};
 
 const CHOICES: &str = "set AZURE_STORAGE_ACCOUNT_KEY, AZURE_STORAGE_SAS_TOKEN or AZURE_USE_AZURE_CLI=1, \

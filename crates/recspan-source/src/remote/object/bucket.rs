@@ -14,13 +14,13 @@ use super::listing::{Listing, slash_at_an_end};
 use super::parts::Parts;
 use super::replies::right_region;
 use super::writing::ObjectUpload;
-use crate::location::Location;
+use crate::process::lock;
 use crate::remote::address::plain_path;
 use crate::remote::download::{Download, Fetch, check_same};
 use crate::remote::fault::{Fault, Retry, on};
 use crate::remote::network::{Body, Network};
-use crate::remote::{lock, upload};
-use crate::store::{Children, Depth, Kind, Reader, Sink, Status, Store};
+use crate::remote::upload;
+use crate::store::{Children, Depth, Kind, Location, Reader, Sink, Status, Store};
 use crate::{Error, ErrorKind, Source, WriteOptions, encoding};
 
 /// Up to this size, a second request to see whether the object was replaced while it arrived would

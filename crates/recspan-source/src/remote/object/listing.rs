@@ -8,9 +8,8 @@ use object_store::list::{PaginatedListOptions, PaginatedListResult};
 use object_store::path::Path as Key;
 
 use super::bucket::{Bucket, key_of, status_of};
-use crate::location::Location;
 use crate::remote::fault::{Fault, on};
-use crate::store::{Child, ChildStatus, Depth, Kind, Status, path_order};
+use crate::store::{Child, ChildStatus, Depth, Kind, Location, Status, path_order};
 use crate::{Error, ErrorKind};
 
 /// Each takes a connection, and so a file descriptor.

@@ -22,8 +22,8 @@ pub(super) use self::azure::azure;
 pub(super) use self::gcs::gcs;
 pub(super) use self::s3::s3;
 use super::fault::Fault;
-use super::variable;
 use crate::message;
+use crate::process::variable;
 use crate::{ErrorKind, StorageOptions};
 
 fn is_true(text: &str) -> bool {

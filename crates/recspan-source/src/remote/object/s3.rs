@@ -16,10 +16,10 @@ use super::{
     check_header_text, client_options, is_anonymous, is_set, is_true, no_retries, parse_endpoint,
     require_instance_credentials, settings,
 };
+use crate::process::variable;
 use crate::remote::conf::Conf;
 use crate::remote::fault::Fault;
 use crate::remote::network::Network;
-use crate::remote::variable;
 use crate::{ErrorKind, StorageOptions};
 
 const CHOICES: &str = "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or \

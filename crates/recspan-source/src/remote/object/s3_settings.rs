@@ -1,8 +1,8 @@
 //! Hadoop's `fs.s3a.*` for one bucket, and those about security that recspan cannot honour.
 
+use crate::process::variable;
 use crate::remote::conf::{Conf, not_honoured};
 use crate::remote::fault::Fault;
-use crate::remote::variable;
 
 const PREFIX: &str = "fs.s3a.";
 

@@ -17,14 +17,13 @@ use super::conf::NewFiles;
 use super::exception::{FSCK_ADVICE, while_creating};
 use super::web::{Query, Web, not_webhdfs};
 use super::{Conf, blocks, in_path_order, place_of, security, temporary_beside};
-use crate::location::Location;
+use crate::process::lock;
 use crate::remote::address::plain_path;
 use crate::remote::download::{Download, Fetch, check_same};
 use crate::remote::fault::{Fault, Retry, on};
-use crate::remote::lock;
 use crate::remote::network::{Body, Network};
 use crate::remote::upload;
-use crate::store::{Children, Depth, Reader, Sink, Status, Store};
+use crate::store::{Children, Depth, Location, Reader, Sink, Status, Store};
 use crate::{Access, BlockLayout, Error, ErrorKind, Source, WriteOptions};
 
 #[derive(Clone)]

@@ -7,12 +7,11 @@
 use std::cmp::Ordering;
 use std::fs::{File, Metadata};
 use std::os::unix::fs::{FileExt, MetadataExt};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 use std::{fmt, io, thread};
 
-use super::modified;
-use crate::store::Status;
+use crate::process::lock;
 
 const SAMPLE_BYTES: usize = 512;
 const MAX_SAMPLES: usize = 64;
@@ -20,7 +19,12 @@ const MAX_SAMPLES: usize = 64;
 const APPEND_PATIENCE: Duration = Duration::from_millis(50);
 
 /// What all readers of one listed file know of it.
-pub(crate) struct Watch(Mutex<Seen>);
+pub(crate) struct Watch {
+    size: u64,
+    modified: i128,
+    identity: (u64, u64),
+    seen: Mutex<Seen>,
+}
 
 struct Seen {
     /// The state in which the samples were last known to hold.
@@ -59,41 +63,38 @@ impl Stamp {
 
 impl Watch {
     pub fn new(listed: &Metadata) -> Self {
-        Self(Mutex::new(Seen {
+        let seen = Seen {
             verified: Stamp::of(listed),
             spread: Vec::new(),
             latest: Sample::default(),
             reads: 0,
             stride: 1,
-        }))
+        };
+        Self {
+            size: listed.len(),
+            modified: modified(listed),
+            identity: (listed.dev(), listed.ino()),
+            seen: Mutex::new(seen),
+        }
     }
 
     /// How the file has changed, if it has. Otherwise keeps samples of `bytes`, which were just
     /// read at `offset` and may be empty.
-    pub fn check(
-        &self,
-        file: &File,
-        listed: &Status,
-        (offset, bytes): (u64, &[u8]),
-    ) -> io::Result<Option<String>> {
+    pub fn check(&self, file: &File, offset: u64, bytes: &[u8]) -> io::Result<Option<String>> {
         let mut now = file.metadata()?;
-        if now.len() == listed.size && modified(&now) != listed.modified {
+        if now.len() == self.size && modified(&now) != self.modified {
             thread::sleep(APPEND_PATIENCE);
             now = file.metadata()?;
         }
-        let is_same_file = listed.identity == Some((now.dev(), now.ino()));
-        let how = match now.len().cmp(&listed.size) {
-            Ordering::Less => format!("it shrank from {} to {} bytes", listed.size, now.len()),
-            Ordering::Equal if modified(&now) != listed.modified => "it was rewritten".into(),
+        let is_same_file = self.identity == (now.dev(), now.ino());
+        let how = match now.len().cmp(&self.size) {
+            Ordering::Less => format!("it shrank from {} to {} bytes", self.size, now.len()),
+            Ordering::Equal if modified(&now) != self.modified => "it was rewritten".into(),
             Ordering::Greater if !is_same_file => "it was replaced".into(),
-            _ if self.seen().check(file, &now, offset, bytes)? => return Ok(None),
+            _ if lock(&self.seen).check(file, &now, offset, bytes)? => return Ok(None),
             _ => "it was rewritten".into(),
         };
         Ok(Some(how))
-    }
-
-    fn seen(&self) -> MutexGuard<'_, Seen> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -137,6 +138,11 @@ impl Seen {
         }
         self.reads += 1;
     }
+}
+
+/// In nanoseconds since 1970.
+pub(crate) fn modified(metadata: &Metadata) -> i128 {
+    i128::from(metadata.mtime()) * 1_000_000_000 + i128::from(metadata.mtime_nsec())
 }
 
 fn holds(file: &File, offset: u64, sample: &[u8]) -> io::Result<bool> {
