@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use recspan_codec::DecodeErrorKind::{Corrupt, Truncated};
-use recspan_source::Entry;
+use recspan_source::{Entry, message};
 
 use super::spill::Spill;
 use super::{Content, READ_BYTES};
@@ -166,13 +166,13 @@ impl Backlog {
         }
         let room = &mut self.buffer[self.filled.end..][..left.min(self.read_bytes as u64) as usize];
         let count = match (self.content.read(room), self.ends_at_damage) {
-            (Err(mut error), Some(trusted))
+            (Err(error), Some(trusted))
                 if matches!(error.kind, ErrorKind::Decode(Truncated | Corrupt)) =>
             {
                 let is_unchecked = self.content.checked_bytes() < self.end();
                 if error.kind == ErrorKind::Decode(Corrupt) && is_unchecked && !trusted {
-                    error.message += "; rows before this may be wrong, and a pipe cannot be read again: save it to a file to salvage what a checksum covers, or pass --force";
-                    return Err(error);
+                    return Err(error.and(message!(force;
+                        "; rows before this may be wrong, and a pipe cannot be read again: save it to a file to salvage what a checksum covers, or pass {force}")));
                 }
                 self.damage = Some(error);
                 0

@@ -9,7 +9,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use recspan_source::ErrorKind::NotFound;
-use recspan_source::{Access, Claim, Entry, Folder, Reach, Skipped, Upload, WriteOptions};
+use recspan_source::{
+    Access, Claim, Entry, Folder, Message, Reach, Skipped, Upload, WriteOptions, message,
+};
 
 use crate::Note;
 use crate::content::Input;
@@ -71,8 +73,8 @@ pub(crate) struct Target {
     pub folder: Folder,
     /// Set it before the first file is made.
     pub access: FolderAccess,
-    /// The option that names it.
-    flag: &'static str,
+    /// The keyword of the option that names it.
+    option: &'static str,
     sync: bool,
     /// The folders in use, and whether this job made each.
     used: Mutex<BTreeMap<PathBuf, bool>>,
@@ -83,14 +85,14 @@ impl Target {
     /// Refuses a folder that lies inside one of `inputs`. Nothing is made yet.
     pub fn new<'a>(
         folder: Folder,
-        flag: &'static str,
+        option: &'static str,
         inputs: impl IntoIterator<Item = &'a OsStr>,
         sync: bool,
     ) -> Result<Self> {
         let target = Self {
             folder,
             access: FolderAccess::default(),
-            flag,
+            option,
             sync,
             used: Mutex::default(),
             claim: None,
@@ -120,7 +122,7 @@ impl Target {
     /// own access it narrows to those who can reach them.
     pub fn admit(&mut self, files: &mut [Result<Input>]) -> Result<()> {
         if files.is_empty() {
-            let message = "no files were found, so nothing was written; see --include, --exclude and --hidden";
+            let message = message!(include, exclude, hidden; "no files were found, so nothing was written; see {include}, {exclude} and {hidden}");
             return Err(Error::new(ErrorKind::Storage(NotFound), message));
         }
         let mut reach = Reach::to(&self.folder)?;
@@ -161,7 +163,8 @@ impl Target {
 
     /// The error that this folder cannot be used.
     pub fn refusal(&self, reason: &str) -> Error {
-        Error::invalid(format!("{reason}; choose another {}", self.flag))
+        Error::invalid(format!("{reason}; choose another "))
+            .and(Message::option(self.option))
             .in_file(self.folder.path())
     }
 

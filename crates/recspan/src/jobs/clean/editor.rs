@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use recspan_core::judge::{Caveat, Code, Fault, Repair, Seam, Verdict};
 use recspan_core::{BOM, Terminator};
+use recspan_source::message;
 
 use super::CleanOptions;
 use super::copier::Copier;
@@ -65,9 +66,8 @@ impl Editor<'_, '_> {
             return self.repair(verdict);
         }
         if verdict.is_header {
-            let message = format!(
-                "the header is at fault ({}), and without it the first row would be taken for one; mend it, \
-                 or pass --skip-lines if it is a title, or --no-header if the file has none",
+            let message = message!(skip_lines, no_header; "the header is at fault ({}), and without it the first row would be taken for one; mend it, \
+                 or pass {skip_lines} if it is a title, or {no_header} if the file has none",
                 verdict.faults[0].code
             );
             return Err(Error::invalid(message).at(0));

@@ -3,6 +3,7 @@
 use recspan_codec::{Codec, Container, Encoder};
 use recspan_core::FindingKind::{self, FileLimit, StrayQuote, UnclosedQuote, UnsafeCodec};
 use recspan_core::judge::{Seam, Verdict};
+use recspan_source::message;
 
 use super::CleanOptions;
 use super::copier::{Copier, changed_meanwhile};
@@ -258,7 +259,7 @@ impl Cleaning<'_> {
             let message = damage.describe(ending.content_bytes);
             emit(Note::row("salvaged", path, ending.content_bytes, message))?;
         }
-        if let Some(message) = large_share(ending, self.options.max_rejects.is_some()) {
+        if let Some(message) = large_share(ending, self.options) {
             emit(Note::row("much_quarantined", path, 0, message))?;
         }
         for (kind, message) in &ending.findings {
@@ -287,20 +288,23 @@ impl Cleaning<'_> {
 }
 
 fn refusal(cause: &Cause) -> Error {
-    Error::invalid(format!(
-        "{}; or pass --force to clean it as it is",
+    Error::invalid(message!(force; "{}; or pass {force} to clean it as it is",
         cause.message
     ))
 }
 
 /// A warning if more than a tenth of the records or of the bytes were taken out.
-fn large_share(ending: &Ending, has_budget: bool) -> Option<String> {
+fn large_share(ending: &Ending, options: &CleanOptions) -> Option<String> {
     let (counts, bytes) = (ending.counts, ending.quarantined_bytes);
     let (lost, quarantined) = (counts.lost_rows, counts.quarantined_records);
-    if lost > counts.rows && !has_budget {
+    if lost > counts.rows && options.max_rejects.is_none() {
+        let accept = match options.is_filter() {
+            true => "pass --max-rejects 100%",
+            false => "add --max-rejects 100% --resume",
+        };
         let cause = ending.cause.as_deref().unwrap_or("rejects.csv says why");
         return Some(format!(
-            "over half of the rows went to the quarantine, {lost} of {}: {cause}; to accept that, pass --max-rejects 100%",
+            "over half of the rows went to the quarantine, {lost} of {}: {cause}; to accept that, {accept}",
             lost + counts.rows
         ));
     }

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use recspan_source::{Folder, Storage};
+use recspan_source::{Folder, Message, Storage, message};
 
 use super::CleanOptions;
 use super::output::refuse_own_input;
@@ -39,14 +39,14 @@ pub(super) struct Places {
 impl Places {
     /// Nothing is made yet.
     pub fn choose(inputs: &Inputs, options: &CleanOptions) -> Result<Self> {
-        let target = |folder, flag| {
+        let target = |folder, option| {
             let paths = inputs.paths.iter().map(|path| path.as_os_str());
-            Target::new(folder, flag, paths, options.sync)
+            Target::new(folder, option, paths, options.sync)
         };
         if options.is_filter() {
             let quarantine = target(
                 inputs.storage.folder(filter_quarantine(options)?)?,
-                "--quarantine",
+                "quarantine",
             )?;
             quarantine.require_empty()?;
             return Ok(Self {
@@ -57,17 +57,16 @@ impl Places {
         let (out, quarantine) =
             locate(&inputs.storage, &options.out, options.quarantine.as_deref())?;
         if out.lies_inside(quarantine.path())? || quarantine.lies_inside(out.path())? {
-            let message = "the quarantine and the output must not lie inside one another, or a job would read both; choose another --quarantine";
+            let message = message!(quarantine; "the quarantine and the output must not lie inside one another, or a job would read both; choose another {quarantine}");
             return Err(Error::invalid(message).in_file(quarantine.path()));
         }
-        let (out, quarantine) = (target(out, "--out")?, target(quarantine, "--quarantine")?);
-        if options.resume {
-            // It fails on a file in a folder's place.
-            out.folder.is_empty().and(quarantine.folder.is_empty())?;
-        } else {
-            out.require_empty()
-                .and_then(|()| quarantine.require_empty())
-                .map_err(suggest_resume)?;
+        let (out, quarantine) = (target(out, "out")?, target(quarantine, "quarantine")?);
+        for target in [&out, &quarantine] {
+            // This also fails on a file in a folder's place.
+            if !target.folder.is_empty()? && !options.resume {
+                let advice = message!(resume; ", or pass {resume} to go on with a run that failed or was stopped");
+                target.require_empty().map_err(|error| error.and(advice))?;
+            }
         }
         Ok(Self {
             out: Some(out),
@@ -85,10 +84,11 @@ impl Places {
                 out.claim(resumes)?;
             }
             None if files.len() > 1 => {
-                return Err(Error::invalid(format!(
-                    "standard output takes one input, and there are {}; name one file, or give --out a folder",
-                    files.len()
-                )));
+                return Err(Error::invalid(
+                    message!(out; "standard output takes one input, and there are {}; name one file, or give {out} a folder",
+                        files.len()
+                    ),
+                ));
             }
             None => files.iter().flatten().try_for_each(refuse_own_input)?,
         }
@@ -102,26 +102,18 @@ impl Places {
 }
 
 fn filter_quarantine(options: &CleanOptions) -> Result<&OsStr> {
-    let refuse = |flag| {
-        Err(Error::invalid(format!(
-            "{flag} needs a folder for --out, not standard output"
-        )))
+    let refuse = |option| {
+        let reason = message!(out; " needs a folder for {out}, not standard output");
+        Err(Error::invalid(Message::option(option).and(reason)))
     };
     match &options.quarantine {
-        _ if options.resume => refuse("--resume"),
-        _ if options.only_changed => refuse("--only-changed"),
+        _ if options.resume => refuse("resume"),
+        _ if options.only_changed => refuse("only_changed"),
         Some(quarantine) => Ok(quarantine),
         None => Err(Error::invalid(
-            "with standard output there is no folder to put the other records beside; name one with --quarantine",
+            message!(quarantine; "with standard output there is no folder to put the other records beside; name one with {quarantine}"),
         )),
     }
-}
-
-fn suggest_resume(mut error: Error) -> Error {
-    if error.message.contains("not empty") {
-        error.message += ", or pass --resume to go on with a run that failed or was stopped";
-    }
-    error
 }
 
 /// Refuses inputs whose clean files would collide with each other or with the success marker.
@@ -132,8 +124,7 @@ fn check_names<'a>(inputs: impl Iterator<Item = &'a Input>) -> Result<()> {
         .iter()
         .find(|input| input.entry.relative().starts_with(SUCCESS))
     {
-        let message = format!(
-            "its copy would pass for the success marker; leave it out with --exclude {SUCCESS}"
+        let message = message!(exclude; "its copy would pass for the success marker; leave it out with {exclude} {SUCCESS}"
         );
         return Err(Error::invalid(message).in_file(&marker.path));
     }

@@ -16,7 +16,7 @@ use std::ops::ControlFlow;
 
 use recspan_core::judge::Kinds;
 use recspan_core::{FindingKind, Format};
-use recspan_source::SkipCounter;
+use recspan_source::{SkipCounter, message};
 
 use crate::content::Input;
 use crate::error::{Error, Result};
@@ -191,7 +191,7 @@ fn inspection(load: &Load, options: &CleanOptions) -> Result<Inspection> {
     let separates = options.separate_json;
     if separates && !joined::may_separate(&load.given_dialect()?.framing) {
         return Err(Error::invalid(
-            "--separate-json is for JSON lines, not for CSV, fixed-length records or a delimiter with } or ]",
+            message!(separate_json; "{separate_json} is for JSON lines, not for CSV, fixed-length records or a delimiter with }} or ]"),
         ));
     }
     // Where a length is all that was asked for, only a long record is at fault.

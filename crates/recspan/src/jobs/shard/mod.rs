@@ -91,7 +91,7 @@ pub fn shard(
         let paths = inputs.paths.iter().map(OsString::as_os_str);
         let mut target = Target::new(
             inputs.storage.folder(&options.out)?,
-            "--out",
+            "out",
             paths,
             options.sync,
         )?;

@@ -5,16 +5,14 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use crc32fast::Hasher;
-use recspan_source::{Entry, ErrorKind as StorageErrorKind, Folder, Upload};
+use recspan_source::{Entry, ErrorKind as StorageErrorKind, Folder, Upload, message};
 
 use super::lines::{Header, InputLine, Line, VERSION, malformed};
 use crate::FilePath;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::run::target::Target;
 
 pub const FILE_NAME: &str = "manifest.recspan";
-const MISSING: &str = "there is no manifest here; name the folder that `clean` wrote, and its \
-    --quarantine if that is elsewhere; if `clean` was stopped, finish with `clean --resume`";
 /// More than a row takes that has a finding in each of the most columns.
 const MAX_LINE_BYTES: u64 = 128 << 20;
 /// Lines are gathered up to this size, so that a short manifest keeps no file open.
@@ -95,10 +93,11 @@ impl Manifest {
         quarantine
             .entry(Path::new(FILE_NAME))
             .map_err(|error| match error.kind() {
-                StorageErrorKind::NotFound => Error {
-                    message: MISSING.to_owned(),
-                    ..error.into()
-                },
+                kind @ StorageErrorKind::NotFound => {
+                    let message = message!(quarantine;
+                        "there is no manifest here; name the folder that `clean` wrote, and its {quarantine} if that is elsewhere; if `clean` was stopped, finish with `clean --resume`");
+                    Error::new(ErrorKind::Storage(kind), message).in_file(error.path())
+                }
                 _ => error.into(),
             })
     }

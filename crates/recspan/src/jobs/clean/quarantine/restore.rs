@@ -8,7 +8,7 @@ use std::path::Path;
 
 use crc32fast::Hasher;
 use recspan_codec::{Codec, Container, Encoder};
-use recspan_source::{Entry, Folder, Storage};
+use recspan_source::{Entry, Folder, Storage, message};
 
 use super::super::folders;
 use super::super::output::FAILED_STREAM_END;
@@ -81,7 +81,7 @@ pub fn restore(options: &RestoreOptions, sink: impl FnMut(Row) -> ControlFlow<()
         let read = [cleaned.path(), quarantine.path()];
         let mut out = Target::new(
             options.storage.folder(&options.out)?,
-            "--out",
+            "out",
             read,
             options.sync,
         )?;
@@ -91,7 +91,7 @@ pub fn restore(options: &RestoreOptions, sink: impl FnMut(Row) -> ControlFlow<()
         let sections = std::iter::from_fn(|| manifest.next_section().transpose());
         let sections = sections.collect::<Result<Vec<_>>>()?;
         if manifest.header.converted && !options.rejected {
-            let message = "`convert` wrote these rows anew, so only its inputs have the originals; pass --rejected for the rows that it left out";
+            let message = message!(rejected; "`convert` wrote these rows anew, so only its inputs have the originals; pass {rejected} for the rows that it left out");
             return Err(Error::invalid(message).in_file(cleaned.path()));
         }
         if options.rejected && manifest.header.version < 3 {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use recspan_source::Folder;
+use recspan_source::{Folder, message};
 
 use super::lines::{InputLine, Line};
 use super::manifest::{self, Manifest, Section};
@@ -46,8 +46,7 @@ impl Ledger<'_> {
             let (mut earlier, is_receipt) =
                 (Manifest::open(&file)?, list.starts_with(receipt::FOLDER));
             if earlier.header != self.header {
-                let message = format!(
-                    "the earlier run had other options, or another release of recspan; give --resume the same ones, or, {START_OVER}"
+                let message = message!(resume; "the earlier run had other options, or another release of recspan; give {resume} the same ones, or, {START_OVER}"
                 );
                 return Err(Error::invalid(message).in_file(self.quarantine.folder.path()));
             }
@@ -102,8 +101,7 @@ fn still_holds(Section { input: then, .. }: &Section, input: Option<&Input>) -> 
         Some(now) if now.version != then.version => "has changed",
         Some(now) => return Ok(now.mode == then.mode),
     };
-    let message = format!(
-        "this input {how} since the earlier run finished it, so --resume would mix two states; {START_OVER}"
+    let message = message!(resume; "this input {how} since the earlier run finished it, so {resume} would mix two states; {START_OVER}"
     );
     Err(Error::invalid(message).in_file(Path::new(&then.path).as_os_str()))
 }
@@ -148,7 +146,7 @@ impl<'a> Found<'a> {
         let Some(name) = self.unexplained.keys().min() else {
             return Ok(());
         };
-        let message = "the quarantine knows nothing of this file, and --resume overwrites nothing; check --out and --quarantine, or move the file away";
+        let message = message!(resume, out, quarantine; "the quarantine knows nothing of this file, and {resume} overwrites nothing; check {out} and {quarantine}, or move the file away");
         Err(Error::invalid(message)
             .in_file(Path::new(self.target.folder.path()).join(name).as_os_str()))
     }
