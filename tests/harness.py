@@ -193,7 +193,7 @@ class Services:
         return script("services", *self.flags, *args, env=env)
 
     def up(self, server):
-        """Starts a server, such as "s3" or "mysql", and returns the whole environment for its client."""
+        """Starts a server, such as "s3" or "mysql", and returns its client's environment."""
         env = dict(os.environ)
         for verb, *words in map(shlex.split, self.run("up", server).splitlines()):
             if verb == "export":

@@ -1,0 +1,83 @@
+//! A system that loads files.
+
+use recspan_core::Format;
+
+use crate::syntax::Syntax;
+use crate::{Length, Loader};
+
+/// A system that loads records, and refuses some or dies on them.
+#[derive(Clone, Copy)]
+pub struct Engine {
+    pub(crate) name: &'static str,
+    /// What its makers call it.
+    #[doc(hidden)]
+    pub title: &'static str,
+    #[doc(hidden)]
+    pub evidence: Evidence,
+    #[doc(hidden)]
+    pub length: Length,
+    /// How its SQL spells names and text.
+    #[doc(hidden)]
+    pub syntax: Syntax,
+    pub(crate) loaders: &'static [Loader],
+    /// The engines that this name stands for, each for the formats that it loads.
+    pub(crate) variants: &'static [Engine],
+    /// What a file is read as unless the options say otherwise, since the engine reads nothing else.
+    #[doc(hidden)]
+    pub only_format: Option<Format>,
+}
+
+/// How an engine's rules are known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Evidence {
+    /// The tests load files into it.
+    Run,
+    /// From its maker's documentation.
+    Read,
+}
+
+impl Engine {
+    pub(crate) const PLAIN: Self = Self {
+        name: "",
+        title: "",
+        evidence: Evidence::Read,
+        length: Length::of(u64::MAX, ""),
+        syntax: Syntax::STANDARD,
+        loaders: &[],
+        variants: &[],
+        only_format: None,
+    };
+
+    /// The name that `--engine` and [`FromStr`](std::str::FromStr) take.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Whether the limit on a record's length follows from the size of a JVM's heap.
+    pub fn has_heap(&self) -> bool {
+        self.length.follows_heap()
+    }
+
+    /// The engine that this name stands for when a file has this format.
+    #[doc(hidden)]
+    pub fn for_format(&self, format: Format) -> &Self {
+        let reads = |engine: &&Self| engine.loader(format).formats.contains(&format);
+        let variant = self.variants.iter().find(reads);
+        variant.or(self.variants.first()).unwrap_or(self)
+    }
+
+    /// Its way to load this format. If it has none, the one returned meets an obstacle.
+    #[doc(hidden)]
+    pub fn loader(&self, format: Format) -> &'static Loader {
+        let loaders = self.for_format(format).loaders;
+        let reads = |loader: &&Loader| loader.formats.contains(&format);
+        loaders.iter().find(reads).unwrap_or(&loaders[0])
+    }
+}
+
+/// The name alone, since `clean --resume` compares this text between runs.
+impl std::fmt::Debug for Engine {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(self.name)
+    }
+}

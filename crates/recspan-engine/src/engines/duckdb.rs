@@ -1,0 +1,177 @@
+//! DuckDB's readers of CSV and of JSON, with no extension installed.
+
+use super::words::*;
+
+pub(super) const ENGINE: Engine = Engine {
+    name: "duckdb",
+    variants: &[CSV_ENGINE, JSON_ENGINE],
+    only_format: None,
+    ..CSV_ENGINE
+};
+
+const CSV_ENGINE: Engine = Engine {
+    name: "duckdb-csv",
+    title: "DuckDB",
+    evidence: Evidence::Run,
+    length: Length {
+        counts: Counts::ValueAndGap,
+        setting: Some(Setting {
+            name: "max_line_size",
+            value: "{}",
+            most: u64::MAX,
+        }),
+        ..Length::of(
+            2_000_000,
+            "measured on DuckDB 2.0, which counts the terminator before a row",
+        )
+    },
+    syntax: SQL,
+    loaders: &[CSV],
+    only_format: Some(Csv),
+    ..Engine::PLAIN
+};
+
+const JSON_ENGINE: Engine = Engine {
+    name: "duckdb-json",
+    length: Length {
+        setting: Some(Setting {
+            name: "maximum_object_size",
+            value: "{}",
+            most: u32::MAX as u64,
+        }),
+        ..Length::of(
+            16 * MIB,
+            "measured on DuckDB 2.0, which ends a line at LF alone",
+        )
+    },
+    loaders: &[JSON],
+    only_format: Some(Jsonl),
+    ..CSV_ENGINE
+};
+
+const SQL: Syntax = Syntax {
+    text_type: "VARCHAR",
+    ..super::postgres::SQL
+};
+
+const READ_CSV: Template = Template {
+    syntax: SQL,
+    paths: Paths {
+        schemes: &["http", "https", "s3", "s3a", "gs", "az", "abfss"],
+        wildcards: Wildcards::InBrackets,
+        ..Paths::LOCAL
+    },
+    clauses: &[&[
+        ("SELECT * FROM read_csv({}, auto_detect=false", Slot::File),
+        (", skip={}", Slot::Skip),
+        (", header=true", Slot::Header),
+        (", header=false", Slot::NoHeader),
+        (", delim={}", Slot::Separator),
+        (", quote={}", Slot::Quote),
+        (", escape={}", Slot::EscapeOrQuote),
+        (", quote='', escape=''", Slot::NoQuote),
+        (", encoding='{}'", Slot::Encoding),
+        (", compression='{}'", Slot::Codec),
+        (", nullstr=[{}]", Slot::Nulls),
+        (", max_line_size={}", Slot::MaxLength),
+        (", null_padding=true, parallel=false", Allowed(FieldCount)),
+        (
+            ", strict_mode=false",
+            Slot::AllowedEither(FieldCount, LineEnding),
+        ),
+        (", columns={{}}", Slot::TypeMap),
+        (");", Always),
+    ]],
+};
+
+const COPY_CSV: Template = Template {
+    clauses: &[&[
+        ("COPY {}", Slot::Table),
+        (" ({})", Slot::Names),
+        (" FROM {} (FORMAT csv, AUTO_DETECT false", Slot::File),
+        (", SKIP {}", Slot::Skip),
+        (", HEADER true", Slot::Header),
+        (", HEADER false", Slot::NoHeader),
+        (", DELIMITER {}", Slot::Separator),
+        (", QUOTE {}", Slot::Quote),
+        (", ESCAPE {}", Slot::EscapeOrQuote),
+        (", QUOTE '', ESCAPE ''", Slot::NoQuote),
+        (", ENCODING '{}'", Slot::Encoding),
+        (", COMPRESSION '{}'", Slot::Codec),
+        (", NULL ({})", Slot::Nulls),
+        (", FORCE_NOT_NULL ({})", Slot::KeepsNullText),
+        (", DATEFORMAT {}", Slot::DateFormat),
+        (", TIMESTAMPFORMAT {}", Slot::TimestampFormat),
+        (", MAX_LINE_SIZE {}", Slot::MaxLength),
+        (", NULL_PADDING true, PARALLEL false", Allowed(FieldCount)),
+        (
+            ", STRICT_MODE false",
+            Slot::AllowedEither(FieldCount, LineEnding),
+        ),
+        (");", Always),
+    ]],
+    ..READ_CSV
+};
+
+#[rustfmt::skip]
+const CSV: Loader = Loader {
+    formats: &[Csv, Text, Lines],
+    minds: &[UnclosedQuote, StrayQuote, FieldCount, InvalidEncoding, LineEnding, BlankRecord, RepeatedHeader],
+    quirks: Quirks {
+        quotes: QuoteStyle::Padded,
+        skips_blank_rows: true,
+        misreads_start: true,
+        refuses_c1_controls: true,
+        ..Quirks::NONE
+    },
+    cures: &[
+        (Case::TooFewFields, "null_padding=true"),
+        (Case::TooManyFields, "strict_mode=false, which drops the extra values"),
+        (Case::Any(LineEnding), "strict_mode=false"),
+    ],
+    separators: Separators { max_bytes: 4, ..Separators::ANY },
+    encodings: &[(Encoding::Latin1, "latin-1")],
+    codecs: Codecs::told(&[(Codec::None, "none"), (Codec::Gzip, "gzip"), (Codec::Zstd, "zstd")]),
+    template: READ_CSV,
+    typed_template: Some(COPY_CSV),
+    ..Loader::PLAIN
+};
+
+const JSON_OPTIONS: &[Clause] = &[
+    (", format='newline_delimited'", Slot::Refused(JoinedJson)),
+    (", format='unstructured'", Allowed(JoinedJson)),
+    (", compression='{}'", Slot::Codec),
+    (", dateformat={}", Slot::DateFormat),
+    (", timestampformat={}", Slot::TimestampFormat),
+    (", maximum_object_size={}", Slot::MaxLength),
+];
+
+#[rustfmt::skip]
+const JSON: Loader = Loader {
+    formats: &[Jsonl],
+    minds: &[InvalidJson, JoinedJson, JsonLimit, InvalidEncoding],
+    quirks: Quirks {
+        ends_at_lf_alone: true,
+        json: JsonRules { pairs_surrogates: true, unique_names: true, ..ROWS_OF_JSON },
+        ..Quirks::NONE
+    },
+    cures: &[(Case::Any(JoinedJson), "format='unstructured'")],
+    codecs: Codecs::told(&[(Codec::None, "uncompressed"), (Codec::Gzip, "gzip"), (Codec::Zstd, "zstd")]),
+    template: Template {
+        clauses: &[
+            &[("SELECT * FROM read_json({}", Slot::File)],
+            JSON_OPTIONS,
+            &[(", sample_size=-1, map_inference_threshold=-1, field_appearance_threshold=0);", Always)],
+        ],
+        ..READ_CSV
+    },
+    typed_template: Some(Template {
+        clauses: &[
+            &[("INSERT INTO {} BY NAME", Slot::Table), (" SELECT * FROM read_json({}", Slot::File)],
+            JSON_OPTIONS,
+            &[(", columns={{}});", Slot::TypeMap)],
+        ],
+        ..READ_CSV
+    }),
+    ..Loader::PLAIN
+};

@@ -1,0 +1,85 @@
+//! The list of engines. Each is one file of data.
+
+use std::str::FromStr;
+use std::sync::LazyLock;
+
+use crate::{Engine, strict};
+
+mod athena;
+mod bigquery;
+mod duckdb;
+mod hadoop;
+mod mysql;
+mod postgres;
+mod redshift;
+mod snowflake;
+mod spark;
+mod trino;
+
+static LISTED: &[Engine] = &[
+    postgres::ENGINE,
+    mysql::ENGINE,
+    duckdb::ENGINE,
+    spark::ENGINE,
+    hadoop::ENGINE,
+    trino::ENGINE,
+    athena::ENGINE,
+    bigquery::ENGINE,
+    redshift::ENGINE,
+    snowflake::ENGINE,
+];
+
+/// The words that the files are written in.
+mod words {
+    pub(super) use recspan_codec::Codec;
+    pub(super) use recspan_core::FindingKind::*;
+    pub(super) use recspan_core::Format::{Csv, Fixed, Jsonl, Lines, Text};
+    pub(super) use recspan_core::judge::{Code, Counts, JsonRules, LineEnds};
+    pub(super) use recspan_core::{Encoding, QuoteStyle, Terminator};
+    pub(super) use recspan_types::Letters;
+
+    pub(super) use crate::codecs::{Chosen, Codecs, Opener, Stream};
+    pub(super) use crate::length::{Bound, Length, MIB, Setting};
+    pub(super) use crate::loader::{Case, Loader, Separators};
+    pub(super) use crate::quirks::{Quirks, ROWS_OF_JSON};
+    pub(super) use crate::slot::Slot::{self, Allowed, Always};
+    pub(super) use crate::slot::{Clause, Local, Paths, Template, Wildcards};
+    pub(super) use crate::syntax::{Strings, Syntax};
+    pub(super) use crate::{Engine, Evidence};
+}
+
+impl Engine {
+    /// Every engine that has rules.
+    pub fn all() -> &'static [Engine] {
+        static ALL: LazyLock<Vec<Engine>> = LazyLock::new(|| {
+            let with_variants =
+                |engine: &'static Engine| [engine].into_iter().chain(engine.variants);
+            let named = LISTED.iter().flat_map(with_variants).copied();
+            named.chain([strict::strictest_of(LISTED)]).collect()
+        });
+        &ALL
+    }
+}
+
+/// Spark, whose limit on length holds where no engine is named.
+impl Default for &'static Engine {
+    fn default() -> Self {
+        &spark::ENGINE
+    }
+}
+
+impl FromStr for &'static Engine {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let mut all = Engine::all().iter();
+        all.find(|engine| engine.name.eq_ignore_ascii_case(name))
+            .ok_or_else(|| {
+                let names: Vec<_> = Engine::all().iter().map(Engine::name).collect();
+                format!(
+                    "unknown engine {name:?}; choose one of {}",
+                    names.join(", ")
+                )
+            })
+    }
+}

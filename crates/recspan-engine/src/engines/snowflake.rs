@@ -1,0 +1,106 @@
+//! Snowflake's `COPY INTO`, from the user's stage.
+//!
+//! - COPY: <https://docs.snowflake.com/en/sql-reference/sql/copy-into-table>
+//! - Text: <https://docs.snowflake.com/en/sql-reference/data-types-text>
+
+use super::words::*;
+
+pub(super) const ENGINE: Engine = Engine {
+    name: "snowflake",
+    title: "Snowflake",
+    // Text. For a row, that is a precaution.
+    length: Length::of(
+        128 * MIB,
+        "the most that Snowflake holds in a VARCHAR or a VARIANT",
+    ),
+    syntax: SQL,
+    loaders: &[CSV, TEXT, JSON],
+    ..Engine::PLAIN
+};
+
+const SQL: Syntax = Syntax {
+    strings: Strings::Backslashed,
+    folds_up: true,
+    text_type: "VARCHAR",
+    dates: Letters::Sql,
+    ..Syntax::STANDARD
+};
+
+const COPY: &[Clause] = &[("COPY INTO {}", Slot::Table), (" ({})", Slot::Names)];
+const FROM: &[Clause] = &[(" FROM @~ FILES = ({}) FILE_FORMAT = (", Slot::FileName)];
+const FIELDS: &[Clause] = &[
+    ("TYPE = CSV", Always),
+    (" SKIP_HEADER = {}", Slot::LinesBeforeRows),
+    (" FIELD_DELIMITER = {}", Slot::Separator),
+    (" RECORD_DELIMITER = {}", Slot::Delimiter),
+    (" ENCODING = '{}'", Slot::Encoding),
+    (" NULL_IF = ({})", Slot::Nulls),
+    (" SKIP_BLANK_LINES = TRUE", Allowed(BlankRecord)),
+];
+const QUOTED: &[Clause] = &[
+    (" FIELD_OPTIONALLY_ENCLOSED_BY = {}", Slot::Quote),
+    (" ESCAPE = {}", Slot::Escape),
+    (" ESCAPE_UNENCLOSED_FIELD = NONE", Always),
+];
+const UNQUOTED: &[Clause] = &[
+    (" ESCAPE_UNENCLOSED_FIELD = {}", Slot::BareEscape),
+    (" ESCAPE_UNENCLOSED_FIELD = NONE", Slot::NoEscape),
+];
+const DATES: &[Clause] = &[
+    (" DATE_FORMAT = {}", Slot::DateFormat),
+    (" TIMESTAMP_FORMAT = {}", Slot::TimestampFormat),
+];
+const END: &[Clause] = &[(");", Always)];
+
+#[rustfmt::skip]
+const CSV: Loader = Loader {
+    formats: &[Csv],
+    // COPY: rows of varying length fail whatever ERROR_ON_COLUMN_COUNT_MISMATCH says, and
+    // REPLACE_INVALID_CHARACTERS destroys the character, so neither is a cure.
+    minds: &[FieldCount, FieldTooLong, InvalidEncoding, BlankRecord],
+    precautions: &[UnclosedQuote, StrayQuote, LineEnding, RepeatedHeader],
+    // COPY: RECORD_DELIMITER takes CRLF for a line end too.
+    quirks: Quirks { line_ends: LineEnds::NoLoneCr, ..Quirks::NONE },
+    cures: &[
+        (Case::Just(Code::BlankLine), "SKIP_BLANK_LINES = TRUE"),
+        (Case::Any(FieldTooLong), "a column of VARCHAR(134217728)"),
+    ],
+    // Text: the default for a VARCHAR.
+    max_field_bytes: Some(16 * MIB),
+    // COPY: FIELD_DELIMITER, RECORD_DELIMITER, ENCODING and COMPRESSION.
+    separators: Separators::ANY,
+    max_delimiter_bytes: 20,
+    encodings: &[(Encoding::Latin1, "ISO88591"), (Encoding::Windows1252, "WINDOWS1252")],
+    codecs: Codecs::told(&[(Codec::Gzip, "GZIP"), (Codec::Bzip2, "BZ2"), (Codec::Zstd, "ZSTD"), (Codec::Deflate, "DEFLATE")]),
+    template: Template { syntax: SQL, paths: Paths::LOCAL, clauses: &[COPY, FROM, FIELDS, QUOTED, DATES, END] },
+    ..Loader::PLAIN
+};
+
+#[rustfmt::skip]
+const TEXT: Loader = Loader {
+    formats: &[Text, Lines],
+    template: Template { clauses: &[COPY, FROM, FIELDS, UNQUOTED, DATES, END], ..CSV.template },
+    ..CSV
+};
+
+const COPY_JSON: &[Clause] = &[
+    ("COPY INTO {}", Slot::Table),
+    FROM[0],
+    ("TYPE = JSON", Always),
+];
+
+#[rustfmt::skip]
+const JSON: Loader = Loader {
+    formats: &[Jsonl],
+    // COPY: ALLOW_DUPLICATE and REPLACE_INVALID_CHARACTERS.
+    minds: &[InvalidJson, InvalidEncoding],
+    precautions: &[JoinedJson, JsonLimit],
+    quirks: Quirks { json: JsonRules { unique_names: true, ..JsonRules::RFC_8259 }, ..Quirks::NONE },
+    codecs: CSV.codecs,
+    template: Template { clauses: &[COPY_JSON, END], ..CSV.template },
+    typed_template: Some(Template {
+        clauses: &[COPY_JSON, DATES, &[(") MATCH_BY_COLUMN_NAME = CASE_INSENSITIVE;", Always)]],
+        ..CSV.template
+    }),
+    ..Loader::PLAIN
+};

@@ -1,0 +1,94 @@
+//! A table of Trino's Hive connector. It takes in every file of its folder.
+
+use super::words::*;
+
+pub(super) const ENGINE: Engine = Engine {
+    name: "trino",
+    title: "Trino",
+    evidence: Evidence::Run,
+    length: Length {
+        setting: Some(Setting {
+            name: "hive.text.max-line-length",
+            value: "{}B",
+            most: 1_000_000_000,
+        }),
+        ..Length::of(100 * MIB, "100 MiB in Trino's HiveConfig")
+    },
+    loaders: &[CSV, TEXT, JSON],
+    ..Engine::PLAIN
+};
+
+const TEMPLATE: Template = Template {
+    syntax: Syntax::STANDARD,
+    paths: Paths {
+        local: Local::Url,
+        ..Paths::HADOOP
+    },
+    clauses: &[],
+};
+const CREATE: &[Clause] = &[
+    ("CREATE TABLE {}", Slot::Table),
+    (" ({})", Slot::Definitions),
+    (" WITH (external_location = {}", Slot::Folder),
+];
+const END: &[Clause] = &[
+    (", skip_header_line_count = {}", Slot::LinesBeforeRows),
+    (", skip_footer_line_count = {}", Slot::Footer),
+    (");", Always),
+];
+
+const CSV_PROPERTIES: &[Clause] = &[
+    (", format = 'CSV'", Always),
+    (", csv_separator = {}", Slot::Separator),
+    (", csv_quote = {}", Slot::Quote),
+    (", csv_escape = {}", Slot::Escape),
+    // There is always an escape, so it is set to a byte that is a finding.
+    (r", csv_escape = U&'\0000'", Slot::NoEscape),
+];
+const TEXT_PROPERTIES: &[Clause] = &[
+    (", format = 'TEXTFILE'", Always),
+    (", textfile_field_separator = {}", Slot::Separator),
+    (", textfile_field_separator_escape = {}", Slot::BareEscape),
+    (", null_format = {}", Slot::Null),
+];
+
+#[rustfmt::skip]
+pub(super) const CSV: Loader = Loader {
+    formats: &[Csv],
+    minds: &[
+        UnclosedQuote, StrayQuote, FieldCount, InvalidEncoding, NulByte, LineEnding, NewlineInField, BlankRecord,
+        RepeatedHeader,
+    ],
+    quirks: Quirks { line_ends: LineEnds::NoLoneCr, ..Quirks::NONE },
+    separators: Separators { max_bytes: 3, max_characters: 1, ..Separators::ANY },
+    codecs: Codecs {
+        chosen: Chosen::ByExtension(&[
+            (Codec::Gzip, ".gz"), (Codec::Bzip2, ".bz2"), (Codec::Zstd, ".zst"), (Codec::Deflate, ".deflate"),
+            (Codec::Snappy, ".snappy"), (Codec::Lz4, ".lz4"),
+        ]),
+        refuses: &[Stream::StandardFrames, Stream::LongWindow, Stream::JoinedBzip2],
+    },
+    template: Template { clauses: &[CREATE, CSV_PROPERTIES, END], ..TEMPLATE },
+    defines_table: true,
+    ..Loader::PLAIN
+};
+
+#[rustfmt::skip]
+pub(super) const TEXT: Loader = Loader {
+    formats: &[Text, Lines],
+    minds: &[FieldCount, InvalidEncoding, LineEnding, NewlineInField, BlankRecord, RepeatedHeader],
+    // A digit is taken for the number of a byte.
+    separators: Separators { never: b"0123456789", usual: 1, ..Separators::ONE_BYTE },
+    template: Template { clauses: &[CREATE, TEXT_PROPERTIES, END], ..TEMPLATE },
+    ..CSV
+};
+
+/// What passes loads in both readers. Only OpenX puts an object into a column of text.
+#[rustfmt::skip]
+pub(super) const JSON: Loader = Loader {
+    formats: &[Jsonl],
+    minds: &[InvalidJson, JoinedJson, JsonLimit, InvalidEncoding, BlankRecord],
+    quirks: Quirks { json: JsonRules { unique_names: true, max_name: 50_000, ..ROWS_OF_JSON }, ..Quirks::NONE },
+    template: Template { clauses: &[CREATE, &[(", format = 'OPENX_JSON'", Always)], END], ..TEMPLATE },
+    ..CSV
+};

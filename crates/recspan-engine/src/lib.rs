@@ -1,0 +1,27 @@
+//! What each engine can load, and the statement that loads it. Internal to recspan.
+//!
+//! An [`Engine`] is one file of data under `engines/`. It has a [`Loader`] for each format, and a
+//! loader has a template for its statement. A setting that the template has no [`Slot`] for cannot
+//! be given to the engine, and a file that needs it meets an [`Obstacle`].
+
+mod call;
+mod codecs;
+mod engine;
+mod engines;
+mod length;
+mod loader;
+mod obstacle;
+mod quirks;
+mod slot;
+mod statement;
+mod strict;
+mod syntax;
+
+pub use call::{Call, Column};
+pub use codecs::Opener;
+pub use engine::{Engine, Evidence};
+pub use length::Length;
+pub use loader::Loader;
+pub use obstacle::Obstacle;
+pub use slot::Slot;
+pub use syntax::Syntax;
