@@ -152,6 +152,9 @@ kinds! {
     TooFewRows = "too_few_rows", File, Nothing, "Too few rows",
         "There are fewer rows than expected, or none.",
         "See whether the export finished, and send it again.";
+    NotARow = "not_a_row", Record, Nothing, "Title or footer that would load",
+        "The line is a title or a footer, which the loader cannot be told to skip.",
+        "Delete it.";
 }
 
 impl FindingKind {

@@ -1,58 +1,18 @@
 //! The judge against readers that hold everything and look at one byte at a time.
 
+mod judging;
 mod naive;
 
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
+use judging::{json_value, judge};
 use naive::Rules;
 use recspan_core::FindingKind::{self, *};
 use recspan_core::judge::{
-    ByteAccess, FieldLimit, JsonRules, Judge, Kinds, Progress, QuoteStyle, Quoting, Rulebook,
-    Table, Tally, Verdict, sketch,
+    FieldLimit, JsonRules, Kinds, QuoteStyle, Quoting, Rulebook, Table, sketch,
 };
-use recspan_core::{Dialect, Framing, Invalid, Kernel, Unit};
-
-/// Lends as few bytes as it may, or a few more, and none that the judge has let go.
-struct Stingy<'a> {
-    content: &'a [u8],
-    random: Rng,
-    extra: usize,
-    released: u64,
-}
-
-impl ByteAccess for Stingy<'_> {
-    type Error = Invalid;
-
-    fn at(&mut self, offset: u64, wanted: usize) -> Result<&[u8], Invalid> {
-        assert!(offset >= self.released);
-        let rest = &self.content[offset as usize..];
-        Ok(&rest[..rest.len().min(wanted + self.random.usize(..=self.extra))])
-    }
-}
-
-/// The verdicts, the tally and the number of records, which no kernel or way of reading may change.
-fn judge(book: &Rulebook, content: &[u8], random: &mut Rng) -> (Vec<Verdict>, Tally, u64) {
-    let mut run = |kernel, extra| {
-        let mut judge = Judge::new(book, kernel);
-        let mut access = Stingy {
-            content,
-            random: random.fork(),
-            extra,
-            released: 0,
-        };
-        while judge.step(&mut access, u64::MAX).unwrap() != Progress::Ended {
-            access.released = judge.needs_from();
-        }
-        let records = judge.seam().records;
-        (judge.verdicts, judge.tally, records)
-    };
-    let whole = run(Kernel::default(), 1 << 30);
-    for kernel in Kernel::available() {
-        assert!(run(kernel, 70) == whole, "{kernel:?}");
-    }
-    whole
-}
+use recspan_core::{Dialect, Framing, Unit};
 
 fn length_for(seed: u64, random: &mut Rng) -> usize {
     random.usize(
@@ -101,8 +61,9 @@ fn each_fault_is_found_at_its_place_in_every_framing() {
                 FieldCount,
                 FieldTooLong,
                 StrayQuote,
-                UnclosedQuote,
             ]),
+            // Once that is rejected, the judge ends records elsewhere than the framer does.
+            notes: Kinds::of(&[UnclosedQuote]),
             table: rules.csv.then(|| Table {
                 fields: Some(expected),
                 field_limits: vec![FieldLimit {
@@ -123,7 +84,7 @@ fn each_fault_is_found_at_its_place_in_every_framing() {
 
         let parsed = rules.parse(&content);
         let misplaced = parsed.misplaced_quotes();
-        let (verdicts, _, records) = judge(&book, &content, random);
+        let (verdicts, tally, records) = judge(&book, &content, random);
         assert_eq!(records, parsed.records.len() as u64);
         let mut found = BTreeMap::<u64, Vec<_>>::new();
         let feeds: Vec<_> = (0..length).filter(|&at| content[at] == b'\n').collect();
@@ -146,16 +107,19 @@ fn each_fault_is_found_at_its_place_in_every_framing() {
             let (value, separator) = (&record.value, rules.separator_and_quote().0);
             let start = record.offset + if number == 1 && parsed.bom { 3 } else { 0 };
             let strays = misplaced.iter().filter(|stray| stray.0 == number);
-            let mut wanted: Vec<_> = strays.map(|stray| (StrayQuote, stray.1)).collect();
-            wanted.extend(
-                parsed
-                    .unclosed
-                    .filter(|_| number == parsed.records.len())
-                    .map(|at| (UnclosedQuote, at)),
-            );
+            let mut wanted: Vec<_> = strays.map(|stray| (StrayQuote, stray.1)).take(1).collect();
             let mut found = found.remove(&(number as u64)).unwrap_or_default();
-            if !wanted.is_empty() {
-                found.retain(|(kind, _)| ![FieldCount, FieldTooLong].contains(kind));
+            let unclosed = parsed.unclosed.filter(|_| number == parsed.records.len());
+            if found.is_empty() && unclosed.is_some() {
+                assert_eq!(
+                    Some(tally.noted[&UnclosedQuote].1.spot.offset as usize),
+                    unclosed
+                );
+            }
+            found.dedup();
+            let is_misquoted = !wanted.is_empty() || unclosed.is_some();
+            if is_misquoted {
+                found.retain(|(kind, _)| ![FieldCount, FieldTooLong, TooLong].contains(kind));
             } else if rules.csv {
                 let fields = fields(&rules, value);
                 wanted.extend(
@@ -169,7 +133,9 @@ fn each_fault_is_found_at_its_place_in_every_framing() {
                         .then_some((FieldTooLong, record.offset)),
                 );
             }
-            wanted.extend((value.len() as u64 > limit).then_some((TooLong, record.offset)));
+            wanted.extend(
+                (value.len() as u64 > limit && !is_misquoted).then_some((TooLong, record.offset)),
+            );
             wanted.extend(
                 value
                     .iter()
@@ -197,7 +163,7 @@ fn each_fault_is_found_at_its_place_in_every_framing() {
         }
     }
     assert!(
-        seen.len() == 7 && seen.values().all(|&count| count > 100),
+        seen.len() == 6 && seen.values().all(|&count| count > 100),
         "{seen:?}"
     );
 }
@@ -377,59 +343,6 @@ fn engines_own_quoting_is_followed() {
     }
 }
 
-fn json_value(random: &mut Rng, depth: usize) -> String {
-    let space = random.choice(["", "", "", " ", "\t"]).unwrap();
-    let string = |random: &mut Rng| {
-        let pieces = [
-            "a",
-            "b",
-            "some more text",
-            "é",
-            r"\n",
-            r#"\""#,
-            r"\\",
-            r"\u00e9",
-            r"\ud83d\ude00",
-            "{",
-            ",",
-        ];
-        format!(
-            "\"{}\"",
-            (0..random.usize(..4))
-                .map(|_| random.choice(pieces).unwrap())
-                .collect::<String>()
-        )
-    };
-    let count = random.usize(..4);
-    match random.u8(..if depth == 0 { 3 } else { 6 }) {
-        0 => random.choice(["true", "false", "null"]).unwrap().to_owned(),
-        1 => random
-            .choice(["0", "-1", "12345678901", "1.5", "-0.25e+10", "3E7"])
-            .unwrap()
-            .to_owned(),
-        2 => string(random),
-        3 => format!(
-            "[{}{space}]",
-            (0..count)
-                .map(|_| json_value(random, depth - 1))
-                .collect::<Vec<_>>()
-                .join(",")
-        ),
-        _ => {
-            let members: Vec<_> = (0..count)
-                .map(|_| {
-                    format!(
-                        "{}:{space}{}",
-                        string(random),
-                        json_value(random, depth - 1)
-                    )
-                })
-                .collect();
-            format!("{{{space}{}}}", members.join(","))
-        }
-    }
-}
-
 #[test]
 fn json_is_what_serde_json_takes() {
     let book = Rulebook {
@@ -464,7 +377,12 @@ fn json_is_what_serde_json_takes() {
             random,
         )
         .0;
-        for (number, line) in (1..).zip(&lines) {
+        let is_alone = |number: u64| {
+            !verdicts.iter().any(|verdict| {
+                verdict.records > 1 && (verdict.lines.0..=verdict.lines.1).contains(&number)
+            })
+        };
+        for (number, line) in (1..).zip(&lines).filter(|(number, _)| is_alone(*number)) {
             let parsed = serde_json::from_slice::<serde_json::Value>(line);
             // The grammar has no bound on a number's size.
             if !parsed

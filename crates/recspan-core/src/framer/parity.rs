@@ -144,6 +144,11 @@ impl Quotes {
             openings[word] = real & inside & !after_closing;
             if PADDED {
                 padding = spaces & !through_padding(after_closing);
+                if let Some(before) = self.padding.last_mut() {
+                    *before |= (first_space_before & openings[word]) << 63;
+                }
+                self.padding
+                    .push(padding | first_spaces & openings[word] >> 1);
                 (padding_before, first_space_before) = (padding >> 63, first_spaces >> 63);
             }
             field_end_before = field_ends[word] >> 63;

@@ -69,11 +69,13 @@ pub(crate) struct Quotes {
     any_escape: bool,
     pub(super) spaces: Vec<u64>,
     /// Bytes after which a field starts.
-    pub(super) field_ends: Vec<u64>,
+    pub(crate) field_ends: Vec<u64>,
     /// Bytes that may follow a closing quote.
     pub(super) followers: Vec<u64>,
     /// Bytes that are quoted or escaped, with each opening quote.
     pub(crate) data: Vec<u64>,
+    /// The spaces around quoted fields, in a style that allows them. It may be empty.
+    pub(crate) padding: Vec<u64>,
     /// The quotes that open a field.
     pub(crate) openings: Vec<u64>,
     /// If whole: the bytes that would have ended a record, were they not data.
@@ -112,6 +114,7 @@ impl Quotes {
 
     pub(super) fn reset(&mut self) {
         self.openings.clear();
+        self.padding.clear();
         self.strays.clear();
         self.hides_nothing = false;
     }

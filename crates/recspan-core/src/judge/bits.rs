@@ -11,6 +11,33 @@ pub(super) fn first(bitmap: &[u64], range: Range<usize>) -> Option<usize> {
         .map(|(base, word)| base + word.trailing_zeros() as usize)
 }
 
+/// The same, in a bitmap whose words are worked out as they are needed.
+pub(super) fn first_where(word: impl Fn(usize) -> u64, range: Range<usize>) -> Option<usize> {
+    let mut words = masked(word, if range.is_empty() { 0 } else { usize::MAX }, range);
+    let (base, word) = words.find(|&(_, word)| word != 0)?;
+    Some(base + word.trailing_zeros() as usize)
+}
+
+/// The set bits in `range`, lowest first.
+#[inline]
+pub(super) fn all(bitmap: &[u64], range: Range<usize>) -> impl Iterator<Item = usize> + '_ {
+    let (mut words, mut open) = (words_in(bitmap, range), (0, 0));
+    std::iter::from_fn(move || {
+        while open.1 == 0 {
+            open = words.next()?;
+        }
+        let bit = open.1.trailing_zeros() as usize;
+        open.1 &= open.1 - 1;
+        Some(open.0 + bit)
+    })
+}
+
+pub(super) fn count(bitmap: &[u64], range: Range<usize>) -> usize {
+    words_in(bitmap, range)
+        .map(|(_, word)| word.count_ones() as usize)
+        .sum()
+}
+
 /// The last set bit in `range`.
 pub(super) fn last(bitmap: &[u64], range: Range<usize>) -> Option<usize> {
     words_in(bitmap, range).rev().find_map(|(base, word)| {
@@ -19,16 +46,26 @@ pub(super) fn last(bitmap: &[u64], range: Range<usize>) -> Option<usize> {
     })
 }
 
-/// The words that hold `range`, without their other bits, each with the index of its bit 0.
+#[inline]
 fn words_in(
     bitmap: &[u64],
-    Range { start, end }: Range<usize>,
+    range: Range<usize>,
 ) -> impl DoubleEndedIterator<Item = (usize, u64)> + '_ {
-    (start / 64..end.div_ceil(64).min(bitmap.len())).map(move |index| {
+    masked(|index| bitmap[index], bitmap.len(), range)
+}
+
+/// Those of so many `words` that hold `range`, without their other bits, each with the index of its bit 0.
+#[inline]
+fn masked(
+    word: impl Fn(usize) -> u64,
+    words: usize,
+    Range { start, end }: Range<usize>,
+) -> impl DoubleEndedIterator<Item = (usize, u64)> {
+    (start / 64..end.div_ceil(64).min(words)).map(move |index| {
         let base = index * 64;
         let from_start = u64::MAX << start.saturating_sub(base);
         let until_end = u64::MAX >> (base + 64).saturating_sub(end);
-        (base, bitmap[index] & from_start & until_end)
+        (base, word(index) & from_start & until_end)
     })
 }
 

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::bits::{Counted, clear};
-use super::widths::Measured;
-use super::{ByteAccess, Rulebook};
+use super::bits::{self, Counted, clear};
+use super::fields::Decoded;
+use super::{ByteAccess, QuoteStyle, Rulebook, Spot, Table};
 use crate::kernel::Class;
 use crate::{Framer, Framing, Kernel, State, StrayQuote, Terminator};
 
@@ -18,7 +18,11 @@ pub(super) struct Chunk {
     pub kernel: Kernel,
     pub framer: Framer,
     framing: Framing,
-    reads_content: bool,
+    /// The other framer of the two that [`Self::set_rereading`] chooses between.
+    spare_framer: Option<Framer>,
+    pub is_rereading: bool,
+    pub reads_content: bool,
+    decodes: bool,
     /// The content offset of position 0, and the line there.
     pub start: u64,
     first_line: u64,
@@ -34,7 +38,7 @@ pub(super) struct Chunk {
     pub separators: Counted,
     pub separator_width: usize,
     hides_ends: bool,
-    pub measured: Measured,
+    pub decoded: Decoded,
 }
 
 impl Chunk {
@@ -43,7 +47,10 @@ impl Chunk {
             kernel,
             framer: Framer::for_fields(&book.framing, kernel),
             framing: book.framing.clone(),
+            spare_framer: None,
+            is_rereading: false,
             reads_content: book.reads_content(),
+            decodes: book.table.as_ref().is_some_and(Table::measures_values),
             start: 0,
             first_line: 1,
             length: 0,
@@ -54,7 +61,24 @@ impl Chunk {
             separators: Counted::default(),
             separator_width: book.dialect().separator().len(),
             hides_ends: false,
-            measured: Measured::default(),
+            decoded: Decoded::default(),
+        }
+    }
+
+    /// Has each chunk from now on prepared for the field layer.
+    pub fn read_values(&mut self) {
+        (self.reads_content, self.decodes) = (true, self.framing.dialect().is_some());
+    }
+
+    /// While this is on, a quote inside an unquoted field is data, whatever the dialect's style.
+    pub fn set_rereading(&mut self, is_on: bool) {
+        if std::mem::replace(&mut self.is_rereading, is_on) != is_on {
+            let lenient =
+                || Framer::for_fields(&self.framing.in_style(QuoteStyle::Lenient), self.kernel);
+            std::mem::swap(
+                &mut self.framer,
+                self.spare_framer.get_or_insert_with(lenient),
+            );
         }
     }
 
@@ -63,14 +87,30 @@ impl Chunk {
         &mut self,
         book: &Rulebook,
         content: &mut A,
-        (start, line): (u64, u64),
+        start: (u64, u64),
         most: usize,
         state: &mut State,
     ) -> Result<(), A::Error> {
-        let wanted = if self.reads_content { FIRST_STEP } else { 1 };
-        let mut held = content.at(start, wanted)?;
-        let looks_ahead = self.reads_content && held.len() >= wanted;
+        let held = content.at(start.0, if self.reads_content { FIRST_STEP } else { 1 })?;
+        self.frame(book, held, start, most, state);
+        Ok(())
+    }
+
+    /// The same for bytes at hand. If they are fewer than [`FIRST_STEP`], they end the content.
+    pub fn frame(
+        &mut self,
+        book: &Rulebook,
+        held: &[u8],
+        (start, line): (u64, u64),
+        most: usize,
+        state: &mut State,
+    ) {
+        let mut held = held;
+        let looks_ahead = self.reads_content && held.len() >= FIRST_STEP;
         let mut length = (held.len() - if looks_ahead { LOOKAHEAD } else { 0 }).min(most);
+        if looks_ahead && self.decodes {
+            length = Self::decodable_length(book, held, length);
+        }
         if self.reads_content {
             self.bytes.clear();
             self.bytes
@@ -107,14 +147,12 @@ impl Chunk {
             feeds.recount(self.kernel);
         }
         self.find_quotes();
-        self.measured.range = 0..0;
-        if let Some(table) = &book.table {
+        if book.table.is_some() {
             self.find_separators(book.dialect().separator()[0]);
-            if table.measures_every_row() {
-                self.measure(0..length, book.encoding == crate::Encoding::Utf8);
-            }
         }
-        Ok(())
+        if self.decodes {
+            self.decode(book);
+        }
     }
 
     fn find_quotes(&mut self) {
@@ -164,6 +202,30 @@ impl Chunk {
         separators.recount(self.kernel);
     }
 
+    /// The quotes that open a field.
+    #[inline]
+    pub fn openings(&self) -> &[u64] {
+        self.framer.quotes().map_or(&[], |quotes| &quotes.openings)
+    }
+
+    /// False if it is certain that the line at `start` has fewer separators, quoted or not.
+    #[inline]
+    pub fn line_may_have_separators(&self, start: usize, least: usize) -> bool {
+        let is_plain = self.framing.delimiter().is_none()
+            && (self.framing.dialect())
+                .is_some_and(|dialect| dialect.escape().is_none() && self.separator_width == 1);
+        let Some((feeds, quotes)) = self
+            .feeds
+            .as_ref()
+            .zip(self.framer.quotes())
+            .filter(|_| is_plain)
+        else {
+            return true;
+        };
+        let end = bits::first(&feeds.words, start..self.length).unwrap_or(self.length);
+        bits::count(&quotes.field_ends, start..end) >= least
+    }
+
     /// The bytes that would have ended a record, were they not quoted or escaped.
     pub fn hidden_ends(&self) -> &[u64] {
         let quotes = self.framer.quotes().filter(|_| self.hides_ends);
@@ -183,6 +245,11 @@ impl Chunk {
     #[inline(always)]
     pub fn terminator_width(&self, record: usize) -> usize {
         self.framing.spelling(self.terminator(record)).len()
+    }
+
+    #[inline(always)]
+    pub fn shared_terminator_width(&self) -> Option<usize> {
+        (self.framer.ends().shared()).map(|terminator| self.framing.spelling(terminator).len())
     }
 
     /// The value of a record other than the first, which may have begun earlier.
@@ -216,11 +283,7 @@ impl Chunk {
             #[inline(always)]
             || {
                 let ends = &self.ends()[records.start - 1..records.end];
-                let shared = self
-                    .framer
-                    .ends()
-                    .shared()
-                    .map(|_| self.terminator_width(0));
+                let shared = self.shared_terminator_width();
                 for (record, (&start, &end)) in (records.start..).zip(ends.iter().zip(&ends[1..])) {
                     let width = shared.unwrap_or_else(|| self.terminator_width(record));
                     if suspect(start.into()..usize::from(end) - width) {
@@ -234,6 +297,18 @@ impl Chunk {
 
     pub fn offset(&self, position: usize) -> u64 {
         self.start + position as u64
+    }
+
+    pub fn spot(&self, position: usize) -> Spot {
+        Spot::new(self.offset(position), self.line(position))
+    }
+
+    /// The place of an offset in the chunk, or before it on the same line.
+    pub fn spot_at(&self, offset: u64) -> Spot {
+        Spot::new(
+            offset,
+            self.line(offset.saturating_sub(self.start) as usize),
+        )
     }
 
     pub fn line(&self, position: usize) -> u64 {

@@ -1,20 +1,18 @@
 //! Ends a record, and gives its verdict.
 
+use super::bulk::faults_of;
 use super::head::too_many_columns;
-use super::long_record::sample_of;
+use super::long_record::{SAMPLE_BYTES, sample_of};
 use super::rules::Context;
-use super::runaway::Cut;
+use super::runaway::Retreat;
 use super::{ByteAccess, Caveat, Code, Fate, Fault, Judge, MAX_COLUMNS, Spot, Verdict};
-use crate::FindingKind::{self, PartialRecord, StrayQuote, TooLong, UnclosedQuote};
-use crate::{Overlong, Terminator};
+use crate::FindingKind::{self, *};
+use crate::{Overlong, State, Terminator};
 
 /// A quote that ran away is the one cause of these.
-const SIZE_FAULTS: [FindingKind; 4] = [
-    TooLong,
-    FindingKind::FieldCount,
-    FindingKind::FieldTooLong,
-    FindingKind::NewlineInField,
-];
+const SIZE_FAULTS: [FindingKind; 4] = [TooLong, FieldCount, FieldTooLong, NewlineInField];
+/// How far a rule can look past a terminator, to tell whether the record goes on.
+const FOLLOWING_BYTES: usize = 64 << 10;
 
 impl Judge<'_> {
     /// Ends the record at a terminator. Tells whether the judge has gone back to an earlier line.
@@ -24,7 +22,13 @@ impl Judge<'_> {
         terminator: Terminator,
         content: &mut A,
     ) -> Result<bool, A::Error> {
-        if std::mem::take(&mut self.record.goes_on) {
+        let record = &mut self.record;
+        if std::mem::take(&mut record.may_go_on) && !record.goes_on {
+            let held = content.at(end.offset, FOLLOWING_BYTES)?;
+            let following = &held[..held.len().min(FOLLOWING_BYTES)];
+            record.goes_on = (self.rules.iter_mut()).any(|rule| rule.goes_on(record, following));
+        }
+        if std::mem::take(&mut record.goes_on) {
             let spot = self.value_end_spot();
             self.record.passed.add_terminators(terminator, 1, || spot);
             self.record.part_start = end.offset;
@@ -33,17 +37,8 @@ impl Judge<'_> {
         self.judge(end, terminator, false, content)
     }
 
-    /// Like [`Self::close`], at the end of the content.
-    pub(super) fn close_last<A: ByteAccess>(
-        &mut self,
-        end: Spot,
-        terminator: Terminator,
-        content: &mut A,
-    ) -> Result<bool, A::Error> {
-        self.judge(end, terminator, self.state.in_quotes(), content)
-    }
-
-    fn judge<A: ByteAccess>(
+    /// Like [`Self::close`], for a record that cannot go on, and may be left `in_quotes`.
+    pub(super) fn judge<A: ByteAccess>(
         &mut self,
         end: Spot,
         terminator: Terminator,
@@ -61,58 +56,132 @@ impl Judge<'_> {
             head: &self.head,
             seam: &self.seam,
         };
-        (self.rules.iter_mut()).for_each(|rule| rule.close(&mut self.record, &context));
-        let last_line = last_byte.line;
-        if let Some(cut) =
-            self.quotes
-                .close(last_byte, in_quotes, &mut self.record, &context, content)?
-        {
-            return self.cut(cut, content).map(|()| true);
-        }
         let record = &mut self.record;
-        let is_misquoted =
-            record.has(StrayQuote) || record.has(UnclosedQuote) || record.is_rejected;
-        if self.quotes.has_run_away && book.recovers {
-            let is_rejected = (record.faults.iter()).any(|fault| {
-                book.rejects.has(fault.kind()) && !SIZE_FAULTS.contains(&fault.kind())
-            });
+        (self.rules.iter_mut()).for_each(|rule| rule.close(record, &context));
+        if let Some(retreat) =
+            (self.quotes).close(&last_byte, in_quotes, record, &context, content)?
+        {
+            return self.retreat(retreat, content).map(|()| true);
+        }
+        let is_cause =
+            |fault: &Fault| book.rejects.has(fault.kind()) && !SIZE_FAULTS.contains(&fault.kind());
+        if self.quotes.has_run_away && record.faults.iter().any(is_cause) {
             record
                 .faults
-                .retain(|fault| !is_rejected || !SIZE_FAULTS.contains(&fault.kind()));
+                .retain(|fault| !SIZE_FAULTS.contains(&fault.kind()));
         }
-        let lacks_fields =
-            record.has(FindingKind::FieldCount) && Some(record.fields) < self.head.fields;
-        let caveat = (self.quotes.caveat(lacks_fields))
-            .filter(|_| is_misquoted)
-            .or(record.caveat);
-        let line_end = self.value_end_spot();
-        self.end_record(line_end, end, last_line, caveat, !is_misquoted, content)
-            .map(|()| false)
+        let is_misquoted = record.has(StrayQuote) || record.has(UnclosedQuote);
+        let lacks_fields = record.has(FieldCount) && Some(record.fields) < self.head.fields;
+        if is_misquoted {
+            record.caveat = self.quotes.caveat(lacks_fields).or(record.caveat);
+        }
+        let may_be_rows = record.caveat == Some(Caveat::MayHoldRows) || record.has(FieldCount);
+        if let Some(span) = self.quotes.span.as_ref().filter(|_| may_be_rows) {
+            record.rows = 1 + match span.terminator {
+                Terminator::Lf | Terminator::CrLf => last_byte.line - record.start.line,
+                _ => record.quoted_ends,
+            };
+        }
+        self.judge_values()?;
+        self.end_record(
+            self.value_end_spot(),
+            end,
+            last_byte.line,
+            !is_misquoted,
+            content,
+        )?;
+        let was_reread = self.chunk.is_rereading;
+        if was_reread {
+            self.resume_at_seam();
+        }
+        Ok(was_reread)
     }
 
-    /// Ends the record at the first line end in its runaway quote, and goes back to there.
-    pub(super) fn cut<A: ByteAccess>(
-        &mut self,
-        Cut(freed): Cut,
-        content: &mut A,
-    ) -> Result<(), A::Error> {
-        let Some(span) = self.quotes.span.take() else {
+    /// Whether the record is a blank line that the reader passes over.
+    pub(super) fn skips_record(&self) -> bool {
+        self.record.is_blank && self.book.skips_blank(self.head.fields)
+    }
+
+    /// Shows the record to the rules that read values, if those can be trusted.
+    fn judge_values(&mut self) -> Result<(), crate::Invalid> {
+        let is_row = !self.record.is_header && !self.skips_record();
+        let (book, record) = (self.book, &mut self.record);
+        let Some(readers) = self.readers.as_mut().filter(|_| is_row) else {
             return Ok(());
         };
-        let (record, line) = (&mut self.record, span.line_end.line);
+        let leaves_values = |fault: &Fault| match fault.code {
+            Code::QuoteInField | Code::QuoteOpensInField => {
+                self.quotes.only_inner_quotes().is_some()
+            }
+            Code::Bom | Code::BreakInField => true,
+            _ => {
+                let harmless = [TooLong, FieldTooLong, LineEnding, JoinedJson];
+                harmless.contains(&fault.kind()) || !book.rejects.has(fault.kind())
+            }
+        };
+        if record.is_torn() || !record.faults.iter().all(leaves_values) {
+            return Ok(());
+        }
+        self.head.learn_fields(book, record.fields)?;
+        readers.start(&self.head);
+        let Some(rows) = readers.carry.rows(record, self.seam.records + 1, book) else {
+            if book.table.is_some() {
+                return Err(too_many_columns(record.fields, "a row"));
+            }
+            record.blame_whole(Code::JsonTooManyMembers { limit: MAX_COLUMNS });
+            return Ok(());
+        };
+        record.has_values = true;
+        let faults = faults_of(&rows, &mut readers.rules, book);
+        let first_row = faults.first().map(|fault| fault.0);
+        for (_, mut fault) in faults
+            .into_iter()
+            .take_while(|fault| Some(fault.0) == first_row)
+        {
+            // The content may have let go of so long a record.
+            if record.length() > SAMPLE_BYTES as u64 {
+                (fault.spot).pin_to(
+                    fault.spot.offset,
+                    fault.value.as_deref().unwrap_or_default(),
+                );
+            }
+            let is_known =
+                |known: &Fault| known.kind() == FieldTooLong && known.column == fault.column;
+            if !record.faults.iter().any(is_known) {
+                record.faults.push(fault);
+            }
+        }
+        Ok(())
+    }
+
+    /// Goes back to the record's start, or to the first line end in its runaway quote.
+    pub(super) fn retreat<A: ByteAccess>(
+        &mut self,
+        retreat: Retreat,
+        content: &mut A,
+    ) -> Result<(), A::Error> {
+        let (record, span) = (&mut self.record, std::mem::take(&mut self.quotes).span);
+        let (Retreat::Cut(freed), Some(span)) = (retreat, span) else {
+            let start = record.value.start;
+            record.reset(&self.seam, start);
+            self.resume_at_seam();
+            (self.position.offset, self.state) = (start, State::at(&self.book.framing, 1));
+            self.chunk.set_rereading(true);
+            return Ok(());
+        };
         (record.value.end, record.terminator) = (span.line_end.offset, span.terminator);
-        record
-            .opening
-            .truncate(record.length().min(usize::MAX as u64) as usize);
+        (record.rows, record.json_values) = (1, 0);
         record.faults.clear();
         record.widths.clear();
-        let code = match freed {
+        (record.opening).truncate(record.length().min(usize::MAX as u64) as usize);
+        record.caveat = (freed > 0).then_some(Caveat::LinesReadAnew(freed));
+        record.faults.push(span.opening.blame(match freed {
             0 => Code::QuoteOpensInField,
             _ => Code::QuoteSwallowsRows,
-        };
-        record.blame(code, span.opened);
-        let caveat = (freed > 0).then_some(Caveat::LinesReadAnew(freed));
-        self.end_record(span.line_end, span.next_line, line, caveat, false, content)?;
+        }));
+        self.quotes.has_run_away = true;
+        let line = span.line_end.line;
+        self.end_record(span.line_end, span.next_line, line, false, content)?;
         self.resume_at_seam();
         Ok(())
     }
@@ -124,9 +193,10 @@ impl Judge<'_> {
     ) -> Result<(), A::Error> {
         let length = self.record.length();
         self.record.faults.clear();
-        if self.rejects(PartialRecord) {
+        if self.book.rejects.has(PartialRecord) {
             self.record.blame_whole(Code::EndsInsideRecord { length });
-            let verdict = self.verdict(self.position.offset, self.position.line, None, content)?;
+            self.pin_faults(content)?;
+            let verdict = self.verdict(self.position.offset, self.position.line);
             self.verdicts.push(Verdict {
                 records: 0,
                 ..verdict
@@ -142,145 +212,168 @@ impl Judge<'_> {
         line_end: Spot,
         end: Spot,
         last_line: u64,
-        caveat: Option<Caveat>,
         is_sound: bool,
         content: &mut A,
     ) -> Result<(), A::Error> {
-        let (book, terminator) = (self.book, self.record.terminator);
-        let is_rejected = self.record.is_rejected
-            || self
-                .record
-                .faults
-                .iter()
-                .any(|fault| self.rejects(fault.kind()));
-        let is_blank = self.record.length() == 0;
+        let (book, terminator, is_empty) =
+            (self.book, self.record.terminator, self.record.length() == 0);
+        let rejects = |fault: &Fault| book.rejects.has(fault.kind());
+        let is_rejected = self.record.faults.iter().any(rejects);
         let passed = self.record.passed.terminators.iter().map(|passed| passed.1);
         let records = passed.sum::<u64>() + u64::from(end.offset > self.record.part_start);
-        // This is the last thing that can fail to read, so it comes before any count changes.
-        let verdict = is_rejected
-            .then(|| self.verdict(end.offset, last_line, caveat, content))
-            .transpose()?;
-
-        let (record, tally) = (&mut self.record, &mut self.tally);
-        if let Some(table) = book.table.as_ref().filter(|table| table.measures_columns) {
-            if record.fields > MAX_COLUMNS && !is_rejected {
-                return Err(too_many_columns(record.fields, "a row").into());
-            }
-            if !(is_blank && table.skips_blank
-                || record.widths.is_empty()
-                || record.fields > MAX_COLUMNS)
-            {
-                tally.columns.count_rows(record.fields, 1);
-                match record.is_header {
-                    true => tally.columns.make_room(record.widths.len()),
-                    false => tally.columns.add_row(&record.widths, self.seam.records + 1),
-                }
+        if is_rejected {
+            // These are the last things that can fail to read, so they come before any count changes.
+            self.record.faults.retain(rejects);
+            self.pin_faults(content)?;
+            if book.repairs {
+                self.add_repairs(end.offset, content)?;
             }
         }
+        self.measure_record(is_rejected)?;
+        let record = &self.record;
         if !self.seam.is_past_head {
-            if terminator != Terminator::None && !(is_blank && is_rejected) {
+            if terminator != Terminator::None && !(is_empty && is_rejected) {
                 self.head.terminator.get_or_insert(terminator);
             }
-            if !is_blank && is_sound {
+            if !is_empty && (is_sound || record.will_load()) {
                 self.head.learn_fields(book, record.fields)?;
             }
-            if !is_blank && record.is_header {
+            if !is_empty && record.is_header {
                 self.head.learn_header(book, &record.opening)?;
             }
             self.seam.is_past_head = self.head.is_complete(book);
         }
+        let will_load = !is_rejected || record.will_load();
+        if will_load {
+            self.count_as_loaded(is_rejected);
+        }
+        let (record, tally) = (&mut self.record, &mut self.tally);
         for (terminator, count, first) in record.passed.terminators.drain(..) {
             tally.add_terminators(terminator, count, || first);
         }
         tally.add_terminators(terminator, 1, || line_end);
-        if let Some(verdict) = verdict {
-            tally.rejected += records;
-            self.verdicts.push(Verdict { records, ..verdict });
+        if is_rejected {
+            let verdict = self.verdict(end.offset, last_line);
+            let rows = verdict.rows.max(records);
+            self.tally.rejected += records;
+            self.verdicts.push(Verdict {
+                records,
+                rows,
+                ..verdict
+            });
         }
-        if let Some(spot) = record.swallowed.take() {
-            record
-                .faults
-                .push(Fault::new(Code::FieldLooksLikeRows, spot));
-        }
-        record
-            .faults
-            .drain(..)
-            .for_each(|fault| tally.note(1, fault));
-        let fate = match (is_blank, is_rejected) {
+        (self.record.faults.drain(..)).for_each(|fault| self.tally.note(1, fault));
+        let fate = match (is_empty, is_rejected) {
             (true, _) => Fate::Blank {
                 is_kept: !is_rejected,
             },
             (_, true) => Fate::Rejected,
             _ => Fate::Kept,
         };
-        self.pass_records(records, end, terminator, fate);
+        // A repair may widen the terminator.
+        let widest = if is_rejected && will_load && terminator != Terminator::Custom {
+            Terminator::CrLf
+        } else {
+            terminator
+        };
+        self.pass_records(records, end, widest, fate);
         Ok(())
     }
 
-    /// Takes the record's faults.
-    fn verdict<A: ByteAccess>(
-        &mut self,
-        end: u64,
-        last_line: u64,
-        caveat: Option<Caveat>,
-        content: &mut A,
-    ) -> Result<Verdict, A::Error> {
-        let mut faults = self.take_faults(content)?;
-        let record = &mut self.record;
-        for fault in &mut faults {
-            let shows_terminator = fault.kind() == FindingKind::LineEnding;
-            (fault.spot).end_preview(
-                record.value.start,
-                if shows_terminator {
-                    end
-                } else {
-                    record.value.end
-                },
-            );
-        }
-        let is_long = faults.iter().any(|fault| fault.kind() == TooLong);
-        let sample = match record.sample.take() {
-            _ if !(is_long && Overlong::is_explained(self.tally.too_long, record.length())) => None,
-            Some(sample) => Some(sample),
-            None => Some(sample_of(record.value.clone(), content)?),
+    fn measure_record(&mut self, is_rejected: bool) -> Result<(), crate::Invalid> {
+        let (record, columns) = (&self.record, &mut self.tally.columns);
+        let Some(table) = self
+            .book
+            .table
+            .as_ref()
+            .filter(|table| table.measures_columns)
+        else {
+            return Ok(());
         };
-        self.tally.too_long += u64::from(is_long);
-        Ok(Verdict {
+        if record.fields > MAX_COLUMNS && !is_rejected {
+            return Err(too_many_columns(record.fields, "a row"));
+        }
+        if !(record.length() == 0 && table.skips_blank
+            || record.widths.is_empty()
+            || record.fields > MAX_COLUMNS)
+        {
+            columns.count_rows(record.fields, 1);
+            match record.is_header {
+                true => columns.make_room(record.widths.len()),
+                false => columns.add_row(&record.widths, self.seam.records + 1),
+            }
+        }
+        Ok(())
+    }
+
+    /// Counts a record that passes as it is, or once it `is_repaired`.
+    fn count_as_loaded(&mut self, is_repaired: bool) {
+        let is_row = !self.record.is_header && !self.skips_record();
+        let (record, tally) = (&mut self.record, &mut self.tally);
+        for (sign, spot) in std::mem::take(&mut record.signs) {
+            tally.signs.entry(sign).or_insert(spot);
+        }
+        tally.rows += u64::from(is_row && !is_repaired) * record.json_values.max(1);
+        if is_row && record.terminator == Terminator::None && self.book.framing.has_terminators() {
+            tally.unended_row = Some(Spot::new(record.start.offset, record.start.line));
+        }
+        if let Some(readers) = self.readers.as_mut().filter(|_| record.has_values) {
+            let rows = readers.carry.last_rows(record, self.seam.records + 1);
+            (readers.rules.iter_mut()).for_each(|rule| rule.keep(&rows, 0..rows.len(), tally));
+        }
+    }
+
+    /// Reads what the verdict needs of the content.
+    fn pin_faults<A: ByteAccess>(&mut self, content: &mut A) -> Result<(), A::Error> {
+        let record = &mut self.record;
+        (record.faults.iter_mut())
+            .try_for_each(|fault| fault.spot.pin(record.value.start, content))?;
+        if !(record.has(TooLong) && Overlong::is_explained(self.tally.too_long, record.length())) {
+            record.sample = None;
+        } else if record.sample.is_none() {
+            record.sample = Some(sample_of(record.value.clone(), content)?);
+        }
+        Ok(())
+    }
+
+    /// Takes the record's faults, which have their previews.
+    pub(super) fn verdict(&mut self, end: u64, last_line: u64) -> Verdict {
+        let record = &mut self.record;
+        self.tally.too_long += u64::from(record.has(TooLong));
+        let mut faults = std::mem::take(&mut record.faults);
+        // The order in which they were found depends on where the chunks were cut.
+        faults.sort_by_key(|fault| match fault.kind() {
+            StrayQuote | UnclosedQuote => (false, None, None, fault.spot.offset),
+            kind @ (FieldTooLong | InvalidValue | MisreadValue | NullValue) => {
+                (false, fault.column, Some(kind), 0)
+            }
+            kind => (kind == TooLong, None, Some(kind), 0),
+        });
+        for fault in &mut faults {
+            let shown_end = if fault.kind() == LineEnding {
+                end
+            } else {
+                record.value.end
+            };
+            fault.spot.end_preview(record.value.start, shown_end);
+        }
+        Verdict {
             number: self.seam.records + 1,
-            records: 0,
-            rows: 1,
+            records: 1,
+            rows: record.rows.max(record.json_values),
             value: record.value.clone(),
             end,
             terminator: record.terminator,
             lines: (record.start.line, last_line),
             is_header: record.is_header && record.length() > 0,
-            is_whole: true,
             faults,
-            caveat,
-            sample,
-        })
-    }
-
-    fn take_faults<A: ByteAccess>(&mut self, content: &mut A) -> Result<Vec<Fault>, A::Error> {
-        let (book, record) = (self.book, &mut self.record);
-        let mut faults = std::mem::take(&mut record.faults);
-        faults.retain(|fault| book.rejects.has(fault.kind()));
-        // The order in which they were found depends on where the chunks were cut.
-        faults.sort_by_key(|fault| match fault.kind() {
-            StrayQuote | UnclosedQuote => (false, None),
-            kind => (kind == TooLong, Some(kind)),
-        });
-        (faults.iter_mut()).try_for_each(|fault| fault.spot.pin(record.value.start, content))?;
-        Ok(faults)
+            caveat: record.caveat,
+            sample: record.sample.take(),
+        }
     }
 
     /// The place right after the open record's value, which lies in the chunk or just before it.
     fn value_end_spot(&self) -> Spot {
-        let offset = self.record.value.end;
-        Spot::new(
-            offset,
-            self.chunk
-                .line(offset.saturating_sub(self.chunk.start) as usize),
-        )
+        self.chunk.spot_at(self.record.value.end)
     }
 }

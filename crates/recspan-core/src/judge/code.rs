@@ -54,8 +54,12 @@ codes! {
     QuoteSwallowsRows => UnclosedQuote,
         ("this quote is not closed on its line, and the lines after it look like rows, not like its field"),
         "close it, or double it if it is data";
-    FieldLooksLikeRows => UnclosedQuote,
-        ("this quote opens a field whose many lines look like rows; see whether it was left open");
+    QuotesEncloseRows => UnclosedQuote,
+        ("this quote is closed only on a later line, and each line between has the fields of a row"),
+        "close it, or double it if it is data; if the lines are one value, pass --allow unclosed_quote";
+    QuoteClosesRows => UnclosedQuote,
+        ("this quote pairs with one on an earlier line, so the rows between load as one value"),
+        "quote its field and double it, if it is data";
     TextAfterQuote { opened_before: Option<u64> } => StrayQuote,
         ("this quote closes the field, but text follows it"),
         "either the field was never closed, or this quote should be doubled, or the file needs --escape";
@@ -72,11 +76,14 @@ codes! {
         ("the row has {fields} field{}, not {expected}", if *fields == 1 { "" } else { "s" });
     TooManyFields { fields: u64, expected: u64 } => FieldCount, ("the row has {fields} fields, not {expected}");
     ValueTooLong { length: u64, limit: u64, unit: Unit } => FieldTooLong,
-        ("the value has {length} {}, and the limit is {limit}", if *unit == Unit::Bytes { "bytes" } else { "characters" });
+        ("the value has {length} {}, and the limit is {limit}", units(*unit));
 
     InvalidByte { byte: u8, encoding: Encoding } => InvalidEncoding,
         (r"the byte \x{byte:02x} is not valid {encoding} here"), "if the file has another encoding, pass --encoding";
     EscapeSpellsInvalidByte => InvalidEncoding, ("this backslash and its digits spell a byte that is not valid UTF-8");
+    Bom => InvalidEncoding, ("the loader does not pass over the file's BOM"), "remove the BOM";
+    EscapeAltersValue => MisreadValue,
+        ("the loader takes this byte for an escape, so the value loads altered"), "double it if it is data";
     Nul => NulByte, ("this is a NUL byte");
     EscapeSpellsNul => NulByte, ("this backslash and its digits spell a NUL byte");
 
@@ -84,16 +91,21 @@ codes! {
         ("this line ends in {}, and the file's lines end in {}", name(*found), name(*usual));
     FirstBreakInQuotes { found: Terminator, usual: Terminator } => LineEnding,
         ("the file's first line break is this {} in quotes, so rows that end in {} are lost", name(*found), name(*usual));
+    UnendedAfterSeparator => LineEnding,
+        ("the last row ends in an empty field and has no line end, so the loader finds a field too few"),
+        "add a line end";
     BreakInField => NewlineInField, ("this line break is inside a field, and the row is torn there");
     EscapedLineEnd => NewlineInField, ("a backslash at the end of a line joins the next line to it");
 
     BlankLine => BlankRecord, ("this line is blank");
     BlankBeforeHeader => BlankRecord, ("this blank line would be taken for the header");
+    Title => NotARow, ("the loader cannot be told to skip the lines before the table"), "`clean` sets them aside";
+    Footer => NotARow, ("the loader cannot be told to skip the lines after the last row"), "`clean` sets them aside";
     HeaderAgain => RepeatedHeader, ("this row is the header again, as joining files leaves it");
 
-    EndMarkerLine => EndMarker, (r"a line that is just \. marks the end of the data, and the rows after it are dropped");
+    EndMarkerLine => EndMarker, (r"a line that is just \. ends the data in PostgreSQL 15 to 17, which drop the rows after it; 18 reads it as data");
     EndMarkerInQuotes => EndMarker,
-        (r"the next line is just \., which psql takes for the end of the data even inside quotes");
+        (r"the next line is just \., which psql 15 to 17 takes for the end of the data even inside quotes; 18 reads it as data");
     EndMarkerEscape => EndMarker, (r"\. marks the end of the data");
 
     JsonValueExpected => InvalidJson, ("a JSON value should start here");
@@ -106,20 +118,34 @@ codes! {
     JsonBadUnicodeEscape => InvalidJson, (r"\u needs four hexadecimal digits");
     JsonControlCharacter => InvalidJson, ("a control character in a string must be escaped");
     JsonUnfinished => InvalidJson, ("the line ends inside a JSON value");
+    JsonOverLines => InvalidJson, ("the JSON value goes on in the next line"), "write it on one line, as `jq -c` does";
+    JsonNulEscape => InvalidJson, (r"the loader refuses \u0000");
     JsonTrailingText => InvalidJson, ("text follows the JSON value");
     JsonNotObject => InvalidJson, ("this value is no object, so it cannot be a row");
     JsonLoneSurrogate => InvalidJson, (r"a \u escape here is half of a surrogate pair");
     JsonRepeatedName => InvalidJson, ("the object has this name twice");
     JsonValuesJoined { values: u64 } => JoinedJson,
-        ("the line holds {values} JSON values, and this is the second"), "`clean --separate-json` gives each a line";
+        ("the line holds {values} JSON values, and this is the second"), "`clean` gives each a line";
     JsonTooDeep { limit: u64 } => JsonLimit,
         ("the nesting goes past the limit of {limit} levels here"), "no setting raises that limit";
     JsonNumberTooLong { limit: u64 } => JsonLimit,
         ("a number goes past the limit of {limit} digits here"), "no setting raises that limit";
+    JsonNumberTooLarge { exponent: u64 } => JsonLimit,
+        ("this number is too large for the loader, whose greatest exponent is {exponent}"), "no setting raises that limit";
+    JsonTooManyMembers { limit: u64 } => JsonLimit,
+        ("the line has over {limit} members, which are too many to check"), "give each object a line of its own";
     JsonNameTooLong { limit: u64 } => JsonLimit,
         ("a name goes past the limit of {limit} bytes here"), "no setting raises that limit";
-    JsonStringTooLong { limit: u64 } => JsonLimit,
-        ("a string goes past the limit of {limit} characters here"), "no setting raises that limit";
+    JsonStringTooLong { limit: u64, unit: Unit } => JsonLimit,
+        ("a string goes past the limit of {limit} {} here", units(*unit)), "no setting raises that limit";
+}
+
+fn units(unit: Unit) -> &'static str {
+    if unit == Unit::Bytes {
+        "bytes"
+    } else {
+        "characters"
+    }
 }
 
 fn name(terminator: Terminator) -> &'static str {

@@ -51,7 +51,7 @@ impl Grid {
         book: &Rulebook,
     ) {
         const { assert!(crate::Framer::CHUNK < super::MAX_COLUMNS as usize) };
-        self.list_starts(chunk, records.clone());
+        chunk.list_fields(records.clone(), &mut self.bitmap, &mut self.starts);
         let skips_blank = book.table.as_ref().is_some_and(|table| table.skips_blank);
         let is_skipped = |row| skips_blank && chunk.value(row).is_empty();
         let may_have_quoted_empty = book.dialect().has_quotes() && chunk.may_have_quoted_empty();
@@ -85,31 +85,6 @@ impl Grid {
             self.add_run(columns, chunk, &run);
             (row, field) = (row + rows, run.fields.end);
         }
-    }
-
-    fn list_starts(&mut self, chunk: &Chunk, records: Range<usize>) {
-        let span = chunk.span(&records);
-        let origin = span.start / 64 * 64;
-        self.bitmap.clear();
-        (self.bitmap)
-            .extend_from_slice(&chunk.separators.words[origin / 64..span.end.div_ceil(64)]);
-        let bitmap = &mut self.bitmap[..];
-        bitmap[0] &= u64::MAX << (span.start - origin);
-        for &end in &chunk.ends()[records.clone()] {
-            let last = usize::from(end) - 1 - origin;
-            bitmap[last / 64] |= 1 << (last % 64);
-        }
-        if chunk.terminator(records.start) == crate::Terminator::Custom {
-            // A separator inside a delimiter ends no field.
-            for row in records {
-                for at in chunk.value(row).end..usize::from(chunk.ends()[row]) - 1 {
-                    bitmap[(at - origin) / 64] &= !(1 << (at % 64));
-                }
-            }
-        }
-        self.starts.clear();
-        self.starts.push(span.start as u16);
-        (chunk.kernel).list(&self.bitmap, origin as u16 + 1, &mut self.starts);
     }
 
     fn add_run(&mut self, columns: &mut Columns, chunk: &Chunk, run: &Run) {

@@ -4,11 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::chunk::Chunk;
 use super::sketch::{Quoting, RowSketch, sketch};
-use super::widths::Width;
-use super::{MAX_COLUMNS, Rulebook};
-use crate::{BOM, Framer, Invalid, Kernel, State, Terminator, Unit};
+use super::{Follows, MAX_COLUMNS, Rulebook, Splitter, Value, Width};
+use crate::{BOM, Invalid, Terminator, Unit};
 
 /// A longer header gives no names, and its repeats are not found.
 pub(super) const MAX_HEADER_BYTES: usize = 4 << 20;
@@ -89,7 +87,7 @@ impl Head {
     pub(super) fn learn_header(&mut self, book: &Rulebook, header: &[u8]) -> Result<(), Invalid> {
         self.has_read_header = true;
         if header.len() <= MAX_HEADER_BYTES {
-            (self.header, self.names) = (header.to_vec(), names_in(book, header)?);
+            (self.header, self.names) = (header.to_vec(), names_in(book, header));
         }
         self.learn_limits(book)
     }
@@ -151,11 +149,11 @@ impl Head {
         })
     }
 
-    /// Whether `value` is the header again, as joining files leaves it.
+    /// Whether `value` is the header again, as joining files leaves it. A row of empty fields is not.
     #[inline]
     pub(super) fn is_header(&self, value: &[u8]) -> bool {
-        !self.header.is_empty()
-            && (value == self.header || value.strip_prefix(BOM) == Some(&self.header))
+        (value == self.header || value.strip_prefix(BOM) == Some(&self.header))
+            && self.names.iter().any(|name| !name.is_empty())
     }
 }
 
@@ -165,23 +163,20 @@ pub(super) fn too_many_columns(fields: u64, row: &str) -> Invalid {
     ))
 }
 
-fn names_in(book: &Rulebook, mut header: &[u8]) -> Result<Vec<Vec<u8>>, Invalid> {
-    let mut book = book.clone();
-    book.table.get_or_insert_default().measures_columns = true;
-    let (mut chunk, mut state) = (
-        Chunk::new(&book, Kernel::default()),
-        State::at(&book.framing, 1),
-    );
-    let (mut names, mut start) = (vec![Vec::new()], 0);
-    while start < header.len() as u64 && names.len() as u64 <= MAX_COLUMNS {
-        chunk.load(&book, &mut header, (start, 1), Framer::CHUNK, &mut state)?;
-        for (index, field) in chunk.fields(0..chunk.length).enumerate() {
-            match names.last_mut() {
-                Some(name) if index == 0 => name.extend(chunk.unquoted(field)),
-                _ => names.push(chunk.unquoted(field).collect()),
-            }
+fn names_in(book: &Rulebook, header: &[u8]) -> Vec<Vec<u8>> {
+    let nulls = Default::default();
+    let mut splitter = Splitter::new(&Rulebook {
+        nulls,
+        ..book.clone()
+    });
+    let (mut names, mut name) = (Vec::new(), Vec::new());
+    let mut take = |value: Value, follows| {
+        name.extend_from_slice(value.bytes);
+        if follows != Follows::More && names.len() as u64 <= MAX_COLUMNS {
+            names.push(std::mem::take(&mut name));
         }
-        start += chunk.length as u64;
-    }
-    Ok(names)
+    };
+    splitter.feed(header, &mut take);
+    splitter.finish(take);
+    names
 }

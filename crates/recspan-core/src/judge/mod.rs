@@ -8,44 +8,53 @@
 //! real boundary, and a [`Seam`] tells the caller for certain whether it did.
 
 mod bits;
+mod bulk;
 mod chunk;
 mod closing;
 mod code;
 mod columns;
+mod fields;
 mod grid;
 mod head;
 mod json;
 mod long_record;
+mod margins;
 mod record;
+mod repairs;
 mod rulebook;
 mod rules;
 mod runaway;
 mod seam;
+mod signs;
 mod sketch;
 mod start;
 mod tally;
+mod trial;
 mod verdict;
-mod widths;
 
 use std::ops::Range;
 
-use crate::{BOM, Encoding, FindingKind, Framer, Invalid, State, Terminator};
+use crate::{BOM, FindingKind, Framer, Invalid, State, Terminator};
+use bulk::ValueReaders;
 use chunk::{Chunk, FIRST_STEP};
 pub use code::Code;
 pub use columns::{Column, Columns};
+pub use fields::{Escapes, Follows, Form, Nulls, RowFaults, RowRule, Rows, Splitter, Value, Width};
 use grid::Grid;
 pub use head::Head;
 pub use json::Parser as JsonParser;
+use margins::{Body, Footer};
+pub use margins::{Title, footer_start};
 use record::{Piece, Record};
 pub use rulebook::*;
 use rules::{Context, Rule};
 use runaway::QuoteTrail;
 pub use seam::{Seam, Shift};
+pub use signs::Sign;
 pub use sketch::{Quoting, RowSketch, sketch, sketch_fields};
 use start::Stage;
 pub use tally::Tally;
 pub use verdict::{Caveat, Fault, Preview, Repair, Splice, Spot, Verdict};
-pub use widths::Width;
 
 /// Lends the content to a judge, which never goes back before [`Judge::needs_from`].
 pub trait ByteAccess {
@@ -83,9 +92,11 @@ pub struct Judge<'a> {
     rules: Vec<Box<dyn Rule>>,
     /// For each rule, and last for the quotes: the first record of the chunk that it has not passed.
     passed: Vec<usize>,
+    readers: Option<Box<ValueReaders<'a>>>,
     chunk: Chunk,
     grid: Grid,
     stage: Stage,
+    footer: Footer,
     head: Head,
     /// The end of the last record that was judged.
     seam: Seam,
@@ -103,6 +114,16 @@ pub struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
+    /// Shows the values of all later rows to one more rule. It must come before the first step.
+    pub fn add_row_rule(&mut self, rule: Box<dyn RowRule + 'a>) {
+        let book = self.book;
+        if book.table.is_some() || book.json.is_some() {
+            let readers = (self.readers).get_or_insert_with(|| Box::new(ValueReaders::new(book)));
+            readers.rules.push(rule);
+            self.chunk.read_values();
+        }
+    }
+
     pub fn head(&self) -> &Head {
         &self.head
     }
@@ -133,7 +154,26 @@ impl<'a> Judge<'a> {
         content: &mut A,
         until: u64,
     ) -> Result<Progress, A::Error> {
-        if self.stage != Stage::Rows {
+        let (book, footer) = (self.book, self.footer);
+        let mut body = Body {
+            content,
+            book,
+            footer,
+        };
+        let progress = self.advance(&mut body, until);
+        self.footer = body.footer;
+        if matches!(progress, Ok(Progress::Ended)) {
+            self.pass_footer(content)?;
+        }
+        progress
+    }
+
+    fn advance<A: ByteAccess>(
+        &mut self,
+        content: &mut A,
+        until: u64,
+    ) -> Result<Progress, A::Error> {
+        if !matches!(self.stage, Stage::Rows) {
             return self.prepare(content);
         }
         if self.seam.offset >= until {
@@ -146,10 +186,7 @@ impl<'a> Judge<'a> {
         if self.chunk.length == 0 {
             return self.end_content(content);
         }
-        self.position = Spot::new(
-            self.chunk.offset(self.chunk.length),
-            self.chunk.line(self.chunk.length),
-        );
+        self.position = self.chunk.spot(self.chunk.length);
         self.passed.fill(0);
 
         let ends = self.chunk.ends();
@@ -165,7 +202,7 @@ impl<'a> Judge<'a> {
             );
             // A CR at the end of the chunk before may be part of the terminator.
             let value_end = end.saturating_sub(self.chunk.terminator_width(index));
-            let end_spot = Spot::new(self.chunk.offset(end), self.chunk.line(end));
+            let end_spot = self.chunk.spot(end);
             if self.feed(
                 from..value_end,
                 Some((terminator, end_spot.offset)),
@@ -181,7 +218,7 @@ impl<'a> Judge<'a> {
             }
             if index < early && self.seam.is_past_head && self.seam.offset == self.chunk.offset(end)
             {
-                index = self.keep_passing(index..early);
+                index = self.judge_in_bulk(index..early);
             }
             from = self.chunk.ends()[index - 1].into();
         }
@@ -194,57 +231,6 @@ impl<'a> Judge<'a> {
         Ok(Progress::Going)
     }
 
-    /// Keeps the records that every rule passes, and returns the first that one does not.
-    fn keep_passing(&mut self, records: Range<usize>) -> usize {
-        let (chunk, book) = (&self.chunk, self.book);
-        let context = Context {
-            book,
-            head: &self.head,
-            seam: &self.seam,
-        };
-        let mut end = records.end;
-        for (index, passed) in self.passed.iter_mut().enumerate() {
-            if *passed < records.start {
-                *passed = match self.rules.get_mut(index) {
-                    Some(rule) => rule.pass(chunk, records.clone(), &context),
-                    None => QuoteTrail::pass(chunk, records.clone(), book.dialect().style()),
-                };
-            }
-            end = end.min(*passed);
-        }
-        let kept = records.start..end;
-        if kept.is_empty() {
-            return end;
-        }
-        let shared = chunk.framer.ends().shared();
-        for index in kept
-            .clone()
-            .take(if shared.is_some() { 1 } else { kept.len() })
-        {
-            let at = chunk.value(index).end;
-            let count = shared.map_or(1, |_| kept.len() as u64);
-            let spot = || Spot::new(chunk.offset(at), chunk.line(at));
-            self.tally
-                .add_terminators(chunk.terminator(index), count, spot);
-        }
-        if book
-            .table
-            .as_ref()
-            .is_some_and(|table| table.measures_columns)
-        {
-            let (columns, number) = (&mut self.tally.columns, self.seam.records + 1);
-            self.grid
-                .add_rows(columns, chunk, kept.clone(), number, book);
-        }
-        let after = chunk.span(&kept).end;
-        let (after, terminator) = (
-            Spot::new(chunk.offset(after), chunk.line(after)),
-            chunk.terminator(end - 1),
-        );
-        self.pass_records(kept.len() as u64, after, terminator, Fate::Kept);
-        end
-    }
-
     /// Shows some of the open record's value to every rule. `end` is set if a terminator follows it,
     /// with the offset after that. Tells whether the judge has gone back to an earlier line.
     fn feed<A: ByteAccess>(
@@ -253,17 +239,12 @@ impl<'a> Judge<'a> {
         end: Option<(Terminator, u64)>,
         content: &mut A,
     ) -> Result<bool, A::Error> {
-        if (self.book.table.as_ref())
-            .is_some_and(|table| table.measures_columns || !table.field_limits.is_empty())
-        {
-            self.chunk
-                .measure(range.clone(), self.book.encoding == Encoding::Utf8);
-        }
         let (book, chunk, record) = (self.book, &self.chunk, &mut self.record);
         let piece = Piece {
             chunk,
             range: range.clone(),
-            is_first: record.length() == 0 && record.part_start == record.value.start,
+            is_first: record.length() == 0 && !record.is_torn(),
+            starts_field: record.length() == 0 || record.ends_in_separator,
             terminator: end.map(|(terminator, _)| terminator),
         };
         let value_end = |(terminator, end): (_, u64)| {
@@ -273,7 +254,15 @@ impl<'a> Judge<'a> {
             .map_or(chunk.offset(range.end), value_end)
             .max(record.value.start);
         record.is_header = book.has_header() && !self.head.has_read_header;
+        record.is_blank = record.length() == 0;
+        for sign in &book.watches {
+            sign.look(chunk, range.clone(), &mut record.signs);
+        }
         if let Some(table) = &book.table {
+            if !range.is_empty() {
+                record.ends_in_separator = chunk.separators.within(range.end - 1..range.end) == 1;
+            }
+            record.quoted_ends += bits::count(&chunk.quoted_ends, range.clone()) as u64;
             record.fields += chunk.separators.within(range.clone()) as u64;
             if table.measures_columns && record.fields <= MAX_COLUMNS {
                 record
@@ -301,11 +290,17 @@ impl<'a> Judge<'a> {
             seam: &self.seam,
         };
         if book.framing.dialect().is_some()
-            && let Some(cut) = self.quotes.feed(&piece, record, &context, content)?
+            && let Some(retreat) = self.quotes.feed(&piece, record, &context, content)?
         {
-            return self.cut(cut, content).map(|()| true);
+            return self.retreat(retreat, content).map(|()| true);
         }
         (self.rules.iter_mut()).for_each(|rule| rule.feed(&piece, record, &context));
+        if let Some(readers) = self.readers.as_mut().filter(|_| !record.is_header) {
+            if self.seam.is_past_head {
+                readers.start(&self.head);
+            }
+            readers.carry.feed(&piece, book, &mut readers.rules);
+        }
         Ok(false)
     }
 
@@ -320,7 +315,7 @@ impl<'a> Judge<'a> {
         }
         let went_back = self.feed(0..0, Some((terminator, end.offset)), content)?;
         self.record.goes_on = false;
-        if !went_back && !self.close_last(end, terminator, content)? {
+        if !went_back && !self.judge(end, terminator, self.state.in_quotes(), content)? {
             self.resume_at_seam();
         }
         Ok(Progress::Going)
@@ -328,6 +323,7 @@ impl<'a> Judge<'a> {
 
     /// Frames anew from the end of the last record that was judged.
     fn resume_at_seam(&mut self) {
+        self.chunk.set_rereading(false);
         self.position = Spot::new(self.seam.offset, self.seam.line);
         (self.state, self.step) = (State::at(&self.book.framing, self.seam.offset), FIRST_STEP);
     }
@@ -349,10 +345,6 @@ impl<'a> Judge<'a> {
         self.needs_from = seam.offset;
         self.record.reset(seam, seam.offset);
         self.quotes = QuoteTrail::default();
-    }
-
-    fn rejects(&self, kind: FindingKind) -> bool {
-        self.book.rejects.has(kind)
     }
 }
 

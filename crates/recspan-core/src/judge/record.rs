@@ -1,10 +1,10 @@
 //! The record that a judge is reading.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::chunk::Chunk;
-use super::widths::Width;
-use super::{Caveat, Code, Fault, Seam, Spot};
+use super::{Caveat, Code, Fault, Repair, Seam, Sign, Spot, Width};
 use crate::{FindingKind, Terminator};
 
 /// What is known of the open record. It holds only a bounded part of its bytes.
@@ -17,7 +17,22 @@ pub(super) struct Record {
     /// Set once it has ended.
     pub terminator: Terminator,
     pub is_header: bool,
+    /// Whether it is empty, or in JSON lines only white space.
+    pub is_blank: bool,
     pub fields: u64,
+    pub ends_in_separator: bool,
+    /// The terminators inside its quotes.
+    pub quoted_ends: u64,
+    /// The bytes that its length limit counts twice.
+    pub counted_twice: u64,
+    /// The rows that it may have been meant as, and the whole JSON values that it has.
+    pub rows: u64,
+    pub json_values: u64,
+    /// Whether it is nothing but several objects or arrays.
+    pub is_separable_json: bool,
+    /// Whether the rules that read values have judged it.
+    pub has_values: bool,
+    pub signs: BTreeMap<Sign, Spot>,
     /// Its first bytes: a few more than the header has.
     pub opening: Vec<u8>,
     /// Those of its fields, if columns are measured.
@@ -27,16 +42,16 @@ pub(super) struct Record {
     pub suspect: Option<Spot>,
     /// A rule sets this if the terminator just met does not end the record.
     pub goes_on: bool,
+    /// Or this, if it must see the next lines to tell.
+    pub may_go_on: bool,
     /// Each terminator that it went on after, and its place.
     pub passed: super::Tally,
     /// The offset after the last of those, or else that of its value.
     pub part_start: u64,
-    /// Whether some of its faults have been handed over already.
-    pub is_rejected: bool,
     /// A rule may set this along with a fault.
     pub caveat: Option<Caveat>,
-    /// The quote of a sound field that seems to hold rows.
-    pub swallowed: Option<Spot>,
+    /// A buffer for the trial of its quotes.
+    pub first_line: Vec<u8>,
     /// Its first 64 KiB, once it is too long for the content to keep them.
     pub sample: Option<Vec<u8>>,
 }
@@ -47,6 +62,8 @@ pub(super) struct Piece<'a> {
     pub range: Range<usize>,
     /// Whether nothing of the value came before. Several empty pieces can each be first.
     pub is_first: bool,
+    /// Whether nothing of its first field came before.
+    pub starts_field: bool,
     /// Set if the value ends here.
     pub terminator: Option<Terminator>,
 }
@@ -56,15 +73,11 @@ impl Piece<'_> {
         &self.chunk.bytes[self.range.clone()]
     }
 
-    /// The place of a position in the chunk.
-    pub fn spot(&self, position: usize) -> Spot {
-        Spot::new(self.chunk.offset(position), self.chunk.line(position))
-    }
-
-    /// The place of an offset in the chunk, or before it on the same line.
-    pub fn spot_at(&self, offset: u64) -> Spot {
-        let position = offset.saturating_sub(self.chunk.start) as usize;
-        Spot::new(offset, self.chunk.line(position))
+    /// The column, from 1, of a position in it. `record` must have been fed it.
+    pub fn column(&self, position: usize, record: &Record) -> u64 {
+        let is_table = !self.chunk.separators.words.is_empty();
+        let later = is_table.then(|| self.chunk.separators.within(position..self.range.end));
+        later.map_or(0, |later| record.fields - later as u64)
     }
 }
 
@@ -74,8 +87,17 @@ impl Record {
         self.start = Spot::new(seam.offset, seam.line);
         (self.value, self.part_start) = (value_start..value_start, value_start);
         (self.terminator, self.fields, self.sample) = (Terminator::None, 1, None);
-        (self.is_header, self.goes_on, self.is_rejected) = (false, false, false);
-        (self.swallowed, self.suspect, self.caveat) = (None, None, None);
+        (self.is_header, self.goes_on, self.may_go_on) = (false, false, false);
+        (self.is_blank, self.ends_in_separator) = (false, false);
+        (self.is_separable_json, self.has_values) = (false, false);
+        (
+            self.quoted_ends,
+            self.counted_twice,
+            self.rows,
+            self.json_values,
+        ) = (0, 0, 1, 0);
+        (self.suspect, self.caveat) = (None, None);
+        self.signs.clear();
         self.passed.terminators.clear();
         self.opening.clear();
         self.widths.clear();
@@ -90,13 +112,36 @@ impl Record {
         self.faults.iter().any(|fault| fault.kind() == kind)
     }
 
+    /// Whether it went on after a terminator.
+    pub fn is_torn(&self) -> bool {
+        self.part_start > self.value.start
+    }
+
+    /// Whether it has faults, and is a row or a header once they are repaired.
+    pub fn will_load(&self) -> bool {
+        let repair = self.faults.first().and_then(|fault| fault.repair.as_ref());
+        repair.is_some_and(|repair| *repair != Repair::SetAside)
+    }
+
     /// Adds a fault of one byte. Of each kind, the record keeps only the earliest.
-    pub fn blame(&mut self, code: Code, spot: Spot) {
-        let kind = code.kind();
-        (self.faults).retain(|fault| fault.kind() != kind || fault.spot.offset <= spot.offset);
+    pub fn add(&mut self, fault: Fault) {
+        let kind = fault.kind();
+        (self.faults)
+            .retain(|known| known.kind() != kind || known.spot.offset <= fault.spot.offset);
         if !self.has(kind) {
-            self.faults.push(Fault::new(code, spot));
+            self.faults.push(fault);
         }
+    }
+
+    pub fn blame(&mut self, code: Code, spot: Spot) {
+        self.add(Fault::new(code, spot));
+    }
+
+    /// The same for a position in a piece, whose column is then known.
+    pub fn blame_byte(&mut self, code: Code, piece: &Piece, position: usize) {
+        self.add(
+            Fault::new(code, piece.chunk.spot(position)).in_column(piece.column(position, self)),
+        );
     }
 
     /// Adds a fault of the record as a whole.

@@ -1,7 +1,8 @@
 //! What a [`Judge`](super::Judge) holds records to.
 
+use super::{Escapes, Nulls, Sign};
 use crate::finding_kind::Needs;
-use crate::{Dialect, Encoding, FindingKind, Framer, Framing, Terminator, Unit};
+use crate::{Dialect, Encoding, FindingKind, Framing, Terminator, Unit};
 
 pub use crate::QuoteStyle;
 
@@ -54,26 +55,44 @@ pub struct Rulebook {
     pub rejects: Kinds,
     /// These are only counted, and only in records that are kept.
     pub notes: Kinds,
+    pub watches: Vec<Sign>,
+    /// Whether a fault that has one right repair is given it.
+    pub repairs: bool,
     pub length: LengthLimit,
+    /// The lines of the title and of the footer, which are not judged.
     pub skip_lines: u64,
+    pub skip_footer: u64,
+    /// Whether each of those gets a verdict, since the loader cannot skip it.
+    pub minds_title: bool,
+    pub minds_footer: bool,
+    /// Whether both do, since they are to be left out of a copy.
+    pub sets_aside: bool,
     /// Set if records are rows of fields. The framing then has a dialect.
     pub table: Option<Table>,
-    /// Whether a quote that was never meant to span lines may be given up on at its line's end.
-    /// If not, records end where the framer says, and each stray quote is a fault of its own.
-    pub recovers: bool,
+    /// Whether a quote inside an unquoted field is no fault. By default it is one only in the strict
+    /// style.
+    pub inner_quotes_are_data: Option<bool>,
+    pub escapes: Escapes,
+    pub nulls: Nulls,
     /// Whether the reader knows an escape only inside quotes, and then knows no doubled quote.
     pub limits_escapes: bool,
     pub encoding: Encoding,
     /// Whether the bytes 0x80 to 0x9F are no Latin-1.
     pub refuses_c1_controls: bool,
+    /// Whether the header may have bytes that are not valid in the encoding.
+    pub skips_header_undecoded: bool,
+    pub bom: Bom,
     pub line_ends: LineEnds,
+    /// Whether a row that ends in a separator may end in LF where the others end in CR, as in DuckDB.
+    pub takes_lf_after_separator: bool,
+    /// Whether a last row that ends in a separator needs a terminator, as in MySQL.
+    pub needs_end_after_separator: bool,
     /// Whether the reader passes over blank lines among the rows, though not before the header.
     pub skips_blank_rows: bool,
-    /// Whether it reads a file's start carelessly, as DuckDB does: the first line break sets the
-    /// terminator even inside quotes or a title, and a BOM hides the quote after it.
-    pub misreads_start: bool,
-    /// Whether a backslash starts an escape, as in the text format of PostgreSQL's `COPY`.
-    pub backslash_escapes: bool,
+    /// Whether, all the same, it takes one for a NULL in a table of one column.
+    pub reads_lone_blank_as_null: bool,
+    /// Whether the file's first line break sets the terminator even inside quotes or a title.
+    pub first_break_sets_terminator: bool,
     /// Set if each record must be a JSON value.
     pub json: Option<JsonRules>,
 }
@@ -94,13 +113,29 @@ impl Rulebook {
             Needs::Table => self.table.is_some(),
             Needs::Header => self.has_header(),
             Needs::Quotes => framing.dialect().is_some_and(Dialect::has_quotes),
-            Needs::HiddenEnds => framing.quoting().is_some() || self.backslash_escapes,
+            Needs::HiddenEnds => framing.quoting().is_some() || self.escapes == Escapes::Postgres,
             Needs::Json => self.json.is_some(),
         }
     }
 
     pub fn has_header(&self) -> bool {
         self.table.as_ref().is_some_and(|table| table.header)
+    }
+
+    pub(super) fn measures_columns(&self) -> bool {
+        self.table
+            .as_ref()
+            .is_some_and(|table| table.measures_columns)
+    }
+
+    pub(super) fn minds_inner_quotes(&self) -> bool {
+        !(self.inner_quotes_are_data).unwrap_or(self.dialect().style() != QuoteStyle::Strict)
+    }
+
+    /// Whether a blank line is no row, where rows have so many `fields`.
+    pub(super) fn skips_blank(&self, fields: Option<u64>) -> bool {
+        let is_null = self.reads_lone_blank_as_null && fields == Some(1);
+        self.json.is_some() || self.table.is_some() && self.skips_blank_rows && !is_null
     }
 
     pub(super) fn dialect(&self) -> Dialect {
@@ -114,11 +149,15 @@ impl Rulebook {
 
     /// False if the places of the terminators are all that the rules need.
     pub fn reads_content(&self) -> bool {
-        use FindingKind::{LineEnding, PartialRecord, TooLong};
+        use FindingKind::{LineEnding, NotARow, PartialRecord, TooLong};
         let needs_bytes = |kind: FindingKind| {
-            !(kind.is_of_whole_file() || [TooLong, PartialRecord, LineEnding].contains(&kind))
+            !(kind.is_of_whole_file()
+                || [TooLong, PartialRecord, LineEnding, NotARow].contains(&kind))
         };
-        self.framing.dialect().is_some() || self.rejects.with(self.notes).iter().any(needs_bytes)
+        self.framing.dialect().is_some()
+            || self.length.counts_twice.is_some()
+            || !self.watches.is_empty()
+            || self.rejects.with(self.notes).iter().any(needs_bytes)
     }
 
     /// The bytes that `terminator` may have once the file is clean.
@@ -134,6 +173,20 @@ impl Rulebook {
 pub struct LengthLimit {
     pub bytes: u64,
     pub counts: Counts,
+    /// A byte that counts as two, as Redshift's pipe does.
+    pub counts_twice: Option<u8>,
+}
+
+/// What a reader makes of a BOM at the file's start.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Bom {
+    #[default]
+    Skipped,
+    /// It is skipped, but the quote after it is missed.
+    HidesQuote,
+    /// It is part of the first value, which matters unless that is in the header.
+    Data,
+    Refused,
 }
 
 /// What is held against a [`LengthLimit`].
@@ -169,10 +222,16 @@ pub struct Table {
 }
 
 impl Table {
-    /// Whether even the rows that lie within one chunk need the widths of their values.
-    pub(super) fn measures_every_row(&self) -> bool {
-        let is_short = |limit: &FieldLimit| limit.length < Framer::CHUNK as u64;
-        self.measures_columns || self.field_limits.iter().any(is_short)
+    pub(super) fn measures_values(&self) -> bool {
+        self.measures_columns || !self.field_limits.is_empty()
+    }
+
+    pub(super) fn counts_chars(&self) -> bool {
+        self.measures_columns
+            || self
+                .field_limits
+                .iter()
+                .any(|limit| limit.unit == Unit::Chars)
     }
 }
 
@@ -196,8 +255,14 @@ pub struct JsonRules {
     pub pairs_surrogates: bool,
     /// The outermost object must not have a name twice.
     pub unique_names: bool,
+    /// Whether names that differ only in the case of ASCII letters are the same.
+    pub names_ignore_case: bool,
+    pub refuses_nul_escape: bool,
     /// In UTF-16 units.
     pub max_string: u64,
+    pub max_string_bytes: u64,
+    /// The greatest power of ten that a number's first digit may stand for.
+    pub max_exponent: u64,
     /// In bytes.
     pub max_name: u64,
     pub max_digits: u64,
@@ -210,7 +275,11 @@ impl JsonRules {
         objects_only: false,
         pairs_surrogates: false,
         unique_names: false,
+        names_ignore_case: false,
+        refuses_nul_escape: false,
         max_string: u64::MAX,
+        max_string_bytes: u64::MAX,
+        max_exponent: u64::MAX,
         max_name: u64::MAX,
         max_digits: u64::MAX,
         max_depth: 10_000,

@@ -1,17 +1,19 @@
 //! Follows the quotes of one record: finds the misplaced ones, and those that ran away.
 //!
-//! A quote that was never closed swallows the lines after it, up to the next quote. When a record
-//! turns out faulty, the lines in its last quoted field are tried as rows. If they fit the table,
-//! the record is ended at the line of that quote, and the judge starts afresh after it. Such a
-//! field holds no lone quote, so no runaway can start inside it, and the work stays linear.
+//! A quote that was never closed swallows the lines after it, up to the next quote. So the lines in
+//! a record's last quoted field get a [`Trial`]. If they are rows, the record is ended at the line of
+//! that quote, and the judge starts afresh after it. Such a field holds no lone quote, so no runaway
+//! can start inside it, and the work stays linear.
 
 use std::ops::Range;
 
+use super::chunk::Chunk;
+use super::long_record::SAMPLE_BYTES;
 use super::record::{Piece, Record};
 use super::rules::Context;
-use super::sketch::{Quoting, sketch};
+use super::trial::{self, Outcome, Suspicion, Trial};
 use super::{ByteAccess, Caveat, Code, Fault, QuoteStyle, Spot, bits};
-use crate::FindingKind::{self, StrayQuote, UnclosedQuote};
+use crate::FindingKind::{FieldCount, StrayQuote, UnclosedQuote};
 use crate::Terminator;
 
 /// How much of a quoted field is tried as rows. Past this, a field that does not hold rows need not
@@ -19,62 +21,70 @@ use crate::Terminator;
 const TRIAL_BYTES: u64 = 256 << 10;
 /// How far past the closing quote the row that holds it may end.
 const CLOSING_ROW_BYTES: u64 = 4096;
-/// A sound record gets a note if a field with more bytes than this holds rows. It is more than a
-/// chunk, since a sound record within one chunk is never looked at.
-const NOTED_BYTES: u64 = 32 << 10;
-/// This many rows make up for one line that is none.
-const ROWS_PER_MISFIT: u64 = 4;
+
+/// A quote that opens a field.
+#[derive(Clone)]
+pub(super) struct Opening {
+    pub spot: Spot,
+    column: u64,
+}
+
+impl Opening {
+    pub fn blame(&self, code: Code) -> Fault {
+        Fault::new(code, self.spot.clone()).in_column(self.column)
+    }
+}
 
 /// A quoted field that spans lines, and where its record would end if it did not.
-#[derive(Clone)]
 pub(super) struct Span {
-    pub opened: Spot,
+    pub opening: Opening,
     pub terminator: Terminator,
     /// The first terminator's place, and the place after it.
     pub line_end: Spot,
     pub next_line: Spot,
     /// Set once the field has outgrown its trial.
-    holds_rows: Option<bool>,
-}
-
-/// Why a field is tried, which decides how much evidence is needed.
-#[derive(Clone, Copy, PartialEq)]
-enum Trial {
-    /// The content ends inside it.
-    Unclosed,
-    /// Its closing quote is at fault.
-    BadClosing,
-    /// It is well quoted, but something else is wrong with its record.
-    WellQuoted,
+    may_hold_rows: Option<bool>,
 }
 
 #[derive(Default)]
 pub(super) struct QuoteTrail {
-    pub last_opening: Option<Spot>,
+    pub last_opening: Option<Opening>,
     /// The record's last field that spans lines.
     pub span: Option<Span>,
     /// The last quote that switched quoting on in the middle of a field.
     opened_in_field: Option<u64>,
+    /// The quotes inside unquoted fields, as far as a record can be repaired.
+    inner_quotes: Vec<u64>,
     has_bad_closing: bool,
     has_odd_quote: bool,
     /// Whether a quote that spans lines is at fault, so that the record's size means nothing.
     pub has_run_away: bool,
 }
 
-/// The record is to end at its span's first line. This many later lines were inside the quote.
-pub(super) struct Cut(pub u64);
+/// Why the judge must go back.
+pub(super) enum Retreat {
+    /// The record is to end at its span's first line. This many later lines were inside the quote.
+    Cut(u64),
+    /// It is to be read again, with the quotes inside unquoted fields as data.
+    Reread,
+}
 
 impl QuoteTrail {
     /// The first of `records` that has a quote worth a look.
-    pub fn pass(chunk: &super::chunk::Chunk, records: Range<usize>, style: QuoteStyle) -> usize {
-        if style == QuoteStyle::Toggling && chunk.quoted_ends.is_empty() {
+    pub fn pass(chunk: &Chunk, records: Range<usize>, context: &Context) -> usize {
+        let toggles = context.book.dialect().style() == QuoteStyle::Toggling;
+        if toggles && chunk.quoted_ends.is_empty() {
             return records.end;
         }
         let start = chunk.span(&records).start;
         let later = &chunk.strays[chunk.strays.partition_point(|stray| stray.after <= start)..];
-        let any_matters = matches!(style, QuoteStyle::Strict | QuoteStyle::Toggling);
+        let any_matters = toggles || context.book.minds_inner_quotes();
         let stray = later.iter().find(|stray| stray.closes_field || any_matters);
-        chunk.record_at(stray.map(|stray| stray.after - 1), &records)
+        let end = chunk.record_at(stray.map(|stray| stray.after - 1), &records);
+        match chunk.quoted_ends.is_empty() || !may_cut(context) || end == records.start {
+            true => end,
+            false => first_around_rows(chunk, records.start..end, context),
+        }
     }
 
     pub fn feed<A: ByteAccess>(
@@ -83,76 +93,78 @@ impl QuoteTrail {
         record: &mut Record,
         context: &Context,
         content: &mut A,
-    ) -> Result<Option<Cut>, A::Error> {
-        let (book, strays) = (context.book, &piece.chunk.strays);
-        let toggles = book.dialect().style() == QuoteStyle::Toggling;
-        let first = strays.partition_point(|stray| stray.after < piece.range.start);
+    ) -> Result<Option<Retreat>, A::Error> {
+        let (book, chunk) = (context.book, piece.chunk);
+        let toggles = book.dialect().style() == QuoteStyle::Toggling && !chunk.is_rereading;
+        let first = chunk
+            .strays
+            .partition_point(|stray| stray.after < piece.range.start);
+        let strays = chunk.strays[first..].iter();
         let mut from = piece.range.start;
-        for stray in strays[first..]
-            .iter()
-            .take_while(|stray| stray.after <= piece.range.end)
-        {
-            if self.follow(piece, from..stray.after, context) {
-                return Ok(Some(Cut(0)));
+        for stray in strays.take_while(|stray| stray.after <= piece.range.end) {
+            if let Some(retreat) = self.follow(piece, from..stray.after, record, context) {
+                return Ok(Some(retreat));
             }
             from = stray.after;
-            let quote = piece.chunk.offset(stray.after).saturating_sub(1);
+            let quote = piece
+                .chunk
+                .spot_at(chunk.offset(stray.after).saturating_sub(1));
             let code = if stray.closes_field {
-                let spans_lines = self.open_span().is_some();
+                let span = self.open_span();
                 // After a field that spans lines, such a quote may show that two rows were joined.
                 if toggles && self.span.is_none() {
                     continue;
                 }
-                if spans_lines
-                    && book.rejects.has(StrayQuote)
-                    && let Some(cut) =
-                        self.try_cut(Trial::BadClosing, piece.spot_at(quote), context, content)?
-                {
-                    return Ok(Some(cut));
+                if let Some(span) = span.filter(|_| book.rejects.has(StrayQuote)) {
+                    let distance = quote.offset.saturating_sub(span.next_line.offset);
+                    let suspicion = Suspicion::BadClosing(distance.min(TRIAL_BYTES) as usize);
+                    if span.try_lines(suspicion, quote.offset, record, context, content)?
+                        == Outcome::Rows
+                    {
+                        return Ok(Some(span.cut(&quote)));
+                    }
                 }
+                self.has_run_away |= span.is_some() && book.looks_for(StrayQuote);
                 self.has_bad_closing = true;
-                self.has_run_away |= spans_lines && book.looks_for(StrayQuote);
                 let opened = self.last_opening.as_ref();
-                let opened_before = opened.map(|opened| quote - opened.offset);
+                let opened_before = opened.map(|opened| quote.offset - opened.spot.offset);
                 Code::TextAfterQuote { opened_before }
             } else {
-                self.opened_in_field = toggles.then_some(quote);
+                self.opened_in_field = toggles.then_some(quote.offset);
                 self.has_odd_quote ^= !toggles;
-                if book.dialect().style() != QuoteStyle::Strict {
-                    continue;
+                if book.repairs && quote.offset - record.value.start < SAMPLE_BYTES as u64 {
+                    self.inner_quotes.push(quote.offset);
                 }
-                Code::QuoteInField
+                match chunk.is_rereading {
+                    true => Code::QuoteOpensInField,
+                    false if book.minds_inner_quotes() => Code::QuoteInField,
+                    false => continue,
+                }
             };
-            if book.looks_for(StrayQuote) && !(book.recovers && record.has(StrayQuote)) {
-                record.faults.push(Fault::new(code, piece.spot_at(quote)));
+            if book.looks_for(code.kind()) {
+                record.add(Fault::new(code, quote).in_column(piece.column(stray.after, record)));
             }
         }
-        Ok(self
-            .follow(piece, from..piece.range.end, context)
-            .then_some(Cut(0)))
+        Ok(self.follow(piece, from..piece.range.end, record, context))
     }
 
-    /// Notes the fields that open and span lines in `range`, and tells whether the record must end
-    /// at the last of those: other readers would not even take its quote for an opening one.
+    /// Notes the fields that open and span lines in `range`. One that opens in mid-field may not:
+    /// other readers would not even take its quote for an opening one.
     fn follow(
         &mut self,
         piece: &Piece,
         Range { mut start, end }: Range<usize>,
+        record: &Record,
         context: &Context,
-    ) -> bool {
+    ) -> Option<Retreat> {
         let chunk = piece.chunk;
-        let openings = chunk
-            .framer
-            .quotes()
-            .map_or(&[][..], |quotes| &quotes.openings);
         loop {
             let line_end = bits::first(&chunk.quoted_ends, start..end);
-            if let Some(opening) = bits::last(openings, start..line_end.unwrap_or(end)) {
-                self.last_opening = Some(piece.spot(opening));
+            if let Some(at) = bits::last(chunk.openings(), start..line_end.unwrap_or(end)) {
+                let (spot, column) = (chunk.spot(at), piece.column(at, record));
+                self.last_opening = Some(Opening { spot, column });
             }
-            let (Some(last_byte), Some(opened)) = (line_end, &self.last_opening) else {
-                return false;
-            };
+            let (last_byte, opening) = line_end.zip(self.last_opening.as_ref())?;
             if self.open_span().is_none() {
                 let framing = &context.book.framing;
                 let (terminator, rest) = match &chunk.bytes[last_byte..] {
@@ -165,77 +177,80 @@ impl QuoteTrail {
                     framing.spelling(terminator),
                     chunk.offset(last_byte + 1 + rest),
                 );
-                let line_end = piece.spot_at(after - spelling.len() as u64);
+                let line_end = piece.chunk.spot_at(after - spelling.len() as u64);
                 let feeds = spelling.iter().filter(|&&byte| byte == b'\n').count();
+                let is_short = line_end.offset - record.value.start <= SAMPLE_BYTES as u64;
                 self.span = Some(Span {
-                    opened: opened.clone(),
+                    opening: opening.clone(),
                     terminator,
                     next_line: Spot::new(after, line_end.line + feeds as u64),
                     line_end,
-                    holds_rows: None,
+                    may_hold_rows: None,
                 });
-                if self.opened_in_field == Some(opened.offset) && may_cut(context) {
-                    return true;
+                if self.is_open_in_field() && may_cut(context) {
+                    return Some(if is_short {
+                        Retreat::Reread
+                    } else {
+                        Retreat::Cut(0)
+                    });
                 }
             }
-            match bits::first(openings, last_byte..end) {
-                Some(opening) => start = opening,
-                None => return false,
-            }
+            start = bits::first(chunk.openings(), last_byte..end)?;
         }
+    }
+
+    fn is_open_in_field(&self) -> bool {
+        (self.last_opening.as_ref())
+            .is_some_and(|opening| Some(opening.spot.offset) == self.opened_in_field)
     }
 
     /// The span, if it is the field that was opened last.
     fn open_span(&self) -> Option<&Span> {
-        let opened = self.last_opening.as_ref()?;
-        self.span
-            .as_ref()
-            .filter(|span| span.opened.offset == opened.offset)
+        let offset = self.last_opening.as_ref()?.spot.offset;
+        (self.span.as_ref()).filter(|span| span.opening.spot.offset == offset)
     }
 
     /// Ends a record that the content leaves `in_quotes`, or that all other rules have seen.
     pub fn close<A: ByteAccess>(
         &mut self,
-        last_byte: Spot,
+        last_byte: &Spot,
         in_quotes: bool,
         record: &mut Record,
         context: &Context,
         content: &mut A,
-    ) -> Result<Option<Cut>, A::Error> {
+    ) -> Result<Option<Retreat>, A::Error> {
         let book = context.book;
-        if in_quotes
-            && let Some(opened) = self
-                .last_opening
-                .clone()
-                .filter(|_| book.looks_for(UnclosedQuote))
-        {
-            self.has_run_away = true;
-            record.blame(Code::QuoteNeverCloses, opened);
-            return match self.open_span() {
-                Some(_) => self.try_cut(Trial::Unclosed, last_byte, context, content),
-                None => Ok(None),
-            };
-        }
-        let Some(span) = self.span.as_ref().filter(|_| !self.has_run_away) else {
-            return Ok(None);
+        let (span, suspicion) = match &self.last_opening {
+            Some(opening) if in_quotes && book.looks_for(UnclosedQuote) => {
+                if self.is_open_in_field()
+                    && may_cut(context)
+                    && record.length() <= SAMPLE_BYTES as u64
+                {
+                    return Ok(Some(Retreat::Reread));
+                }
+                self.has_run_away = true;
+                record.add(opening.blame(Code::QuoteNeverCloses));
+                (self.open_span(), Suspicion::Unclosed)
+            }
+            _ if self.has_run_away => return Ok(None),
+            _ if record.has(FieldCount) || self.has_bad_closing && record.has(StrayQuote) => {
+                (self.span.as_ref(), Suspicion::Misshapen)
+            }
+            _ => (self.span.as_ref(), Suspicion::None),
         };
-        let rejects = |kind| record.has(kind) && book.rejects.has(kind);
-        let first_line_passes = span.line_end.offset - record.value.start <= book.length.bytes;
-        use FindingKind::{FieldCount, FieldTooLong, NewlineInField, TooLong};
-        if [FieldCount, FieldTooLong, NewlineInField, StrayQuote]
-            .into_iter()
-            .any(rejects)
-            || rejects(TooLong) && first_line_passes
-        {
-            return self.try_cut(Trial::WellQuoted, last_byte, context, content);
-        }
-        let is_large = last_byte.offset.saturating_sub(span.next_line.offset) > NOTED_BYTES;
-        if is_large
-            && record.faults.is_empty()
-            && may_cut(context)
-            && span.holds_rows(Trial::WellQuoted, last_byte.offset, context, content)?
-        {
-            record.swallowed = Some(span.opened.clone());
+        let Some(span) = span else { return Ok(None) };
+        match span.try_lines(suspicion, last_byte.offset, record, context, content)? {
+            Outcome::Field => {}
+            Outcome::Rows => return Ok(Some(span.cut(last_byte))),
+            Outcome::Either(closing) => {
+                let spot = Spot::new(span.next_line.offset + closing as u64, last_byte.line);
+                let closing =
+                    Fault::new(Code::QuoteClosesRows, spot).in_column(span.opening.column);
+                record
+                    .faults
+                    .extend([span.opening.blame(Code::QuotesEncloseRows), closing]);
+                self.has_run_away = true;
+            }
         }
         Ok(None)
     }
@@ -248,90 +263,125 @@ impl QuoteTrail {
         (self.has_bad_closing && lacks_fields).then_some(Caveat::MayBeEndOfField)
     }
 
+    /// The quotes inside unquoted fields, if nothing else is wrong with the record's quotes.
+    pub fn only_inner_quotes(&self) -> Option<&[u64]> {
+        (!self.has_bad_closing && !self.has_run_away).then_some(&self.inner_quotes)
+    }
+
     /// Where a second reading may start, now that the record has reached `position`.
     pub fn needs_from<A: ByteAccess>(
         &mut self,
         position: u64,
+        record: &mut Record,
         context: &Context,
         content: &mut A,
     ) -> Result<Option<u64>, A::Error> {
         let Some(span) = self.span.as_mut().filter(|_| may_cut(context)) else {
             return Ok(None);
         };
-        if span.holds_rows.is_none() && position > span.next_line.offset + 2 * TRIAL_BYTES {
-            span.holds_rows =
-                Some(span.holds_rows(Trial::BadClosing, position, context, content)?);
+        if span.may_hold_rows.is_none() && position > span.next_line.offset + 2 * TRIAL_BYTES {
+            // No other suspicion is content with less.
+            let outcome =
+                span.try_lines(Suspicion::Unclosed, position, record, context, content)?;
+            span.may_hold_rows = Some(outcome == Outcome::Rows);
         }
-        Ok((span.holds_rows != Some(false)).then_some(span.next_line.offset))
-    }
-
-    fn try_cut<A: ByteAccess>(
-        &self,
-        trial: Trial,
-        closed: Spot,
-        context: &Context,
-        content: &mut A,
-    ) -> Result<Option<Cut>, A::Error> {
-        let Some(span) = self.span.as_ref().filter(|_| may_cut(context)) else {
-            return Ok(None);
-        };
-        let freed = (closed.line + 1).saturating_sub(span.next_line.line);
-        Ok(span
-            .holds_rows(trial, closed.offset, context, content)?
-            .then_some(Cut(freed.max(1))))
+        Ok((span.may_hold_rows != Some(false)).then_some(span.next_line.offset))
     }
 }
 
 fn may_cut(context: &Context) -> bool {
-    context.book.recovers && context.book.rejects.has(UnclosedQuote)
+    context.book.rejects.has(UnclosedQuote)
+}
+
+/// The first of `records`, which are sound CSV, that has a field whose lines may be rows.
+fn first_around_rows(chunk: &Chunk, records: Range<usize>, context: &Context) -> usize {
+    let (Range { mut start, end }, fields) = (chunk.span(&records), context.head.fields);
+    let least = fields.unwrap_or(1) as usize - 1;
+    while let Some(line_end) = bits::first(&chunk.quoted_ends, start..end).filter(|_| least > 0) {
+        start = line_end + 1;
+        if !chunk.line_may_have_separators(start, least) {
+            continue;
+        }
+        let record = chunk.record_at(Some(line_end), &records);
+        let value = chunk.value(record);
+        let opening = bits::last(&chunk.quoted_ends, value.clone())
+            .and_then(|last_end| bits::last(chunk.openings(), value.start..last_end));
+        let first_end =
+            opening.and_then(|opening| bits::first(&chunk.quoted_ends, opening..value.end));
+        let Some((opening, first_end)) = opening.zip(first_end) else {
+            return record;
+        };
+        let (width, rest) = match context.book.framing.delimiter() {
+            Some(delimiter) => (delimiter.len(), 0),
+            None => (
+                1,
+                usize::from(chunk.bytes[first_end..].starts_with(b"\r\n")),
+            ),
+        };
+        let trial = Trial {
+            book: context.book,
+            fields,
+            first_line: &chunk.bytes[value.start..first_end + 1 - width],
+            opening: (
+                opening - value.start,
+                chunk.separators.within(value.start..opening) as u64 + 1,
+            ),
+            later: &chunk.bytes[first_end + 1 + rest..value.end],
+            is_whole: true,
+        };
+        if trial.outcome(Suspicion::None) != Outcome::Field {
+            return record;
+        }
+        start = value.end;
+    }
+    records.end
 }
 
 impl Span {
-    /// Whether the lines up to the one that holds the offset `closed` look like the table's rows.
-    fn holds_rows<A: ByteAccess>(
+    fn cut(&self, closed: &Spot) -> Retreat {
+        Retreat::Cut((closed.line + 1).saturating_sub(self.next_line.line).max(1))
+    }
+
+    /// Tries the lines up to the one that holds the offset `last`.
+    fn try_lines<A: ByteAccess>(
         &self,
-        trial: Trial,
-        closed: u64,
+        suspicion: Suspicion,
+        last: u64,
+        record: &mut Record,
         context: &Context,
         content: &mut A,
-    ) -> Result<bool, A::Error> {
-        let Some(closed) = closed
-            .checked_sub(self.next_line.offset)
-            .filter(|_| self.holds_rows != Some(false))
-        else {
-            return Ok(false);
+    ) -> Result<Outcome, A::Error> {
+        let is_tried = may_cut(context) && self.may_hold_rows != Some(false);
+        let Some(last) = last.checked_sub(self.next_line.offset).filter(|_| is_tried) else {
+            return Ok(Outcome::Field);
         };
-        let wanted = (closed + CLOSING_ROW_BYTES).min(TRIAL_BYTES) as usize;
-        let held = content.at(self.next_line.offset, wanted)?;
-        let sample = &held[..held.len().min(wanted)];
-        let style = context.book.dialect().style().for_sketch();
-        let (mut rows, mut misfits) = (0, 0);
-        let framing = context.book.framing.in_style(style);
-        for row in sketch(&framing, sample, sample.len() < wanted) {
-            if row.value.start as u64 > closed {
-                break;
-            }
-            let fits = row.quotes != Quoting::Broken
-                && context
-                    .head
-                    .fields
-                    .is_none_or(|fields| fields == row.fields);
-            // The line of the closing quote says most: in a real field it is that field's end.
-            let closes = trial != Trial::Unclosed && row.value.end as u64 > closed;
-            match (fits, closes) {
-                _ if row.value.is_empty() => {}
-                (true, true) if row.quotes == Quoting::InField => {}
-                (true, _) => rows += 1,
-                (false, true) => misfits += ROWS_PER_MISFIT,
-                (false, false) => misfits += 1,
-            }
+        let (book, start) = (context.book, record.value.start);
+        record.first_line.clear();
+        if let Ok(length @ ..=SAMPLE_BYTES) = usize::try_from(self.line_end.offset - start) {
+            record.first_line.extend_from_slice(match &record.sample {
+                Some(sample) => &sample[..length],
+                None => &content.at(start, length)?[..length],
+            });
         }
-        let least_rows = match trial {
-            // With one column, every line looks like a row.
-            Trial::WellQuoted if context.head.fields.is_none_or(|fields| fields == 1) => u64::MAX,
-            Trial::WellQuoted => 2,
-            _ => 1,
+        let has_ended = !matches!(suspicion, Suspicion::BadClosing(_));
+        let wanted = last + if has_ended { 1 } else { CLOSING_ROW_BYTES };
+        let held = content.at(self.next_line.offset, wanted.min(TRIAL_BYTES) as usize)?;
+        let mut later = &held[..held.len().min(wanted.min(TRIAL_BYTES) as usize)];
+        if let Some(rest) = later.get(last as usize..).filter(|_| !has_ended) {
+            later =
+                &later[..last as usize + trial::lines(book, rest).next().map_or(0, <[u8]>::len)];
+        }
+        let trial = Trial {
+            book,
+            fields: context.head.fields,
+            first_line: &record.first_line,
+            opening: (
+                (self.opening.spot.offset - start).min(TRIAL_BYTES) as usize,
+                self.opening.column,
+            ),
+            later,
+            is_whole: last < TRIAL_BYTES,
         };
-        Ok(rows >= least_rows && rows >= misfits * ROWS_PER_MISFIT)
+        Ok(trial.outcome(suspicion))
     }
 }

@@ -2,11 +2,14 @@
 
 use super::chunk::Chunk;
 use super::head::SAMPLE_BYTES;
+use super::margins::Footer;
 use super::record::Record;
 use super::runaway::QuoteTrail;
 use super::{
-    ByteAccess, Counts, Fate, Head, Judge, LineEnds, Progress, Rulebook, Seam, Spot, Tally, rules,
+    ByteAccess, Code, Counts, Fate, Fault, Head, Judge, LineEnds, Preview, Progress, Repair,
+    Rulebook, Seam, Spot, Tally, Title, Verdict, fields, rules,
 };
+use crate::FindingKind::NotARow;
 use crate::{BOM, Framer, Kernel, State, Terminator};
 
 /// The longest delimiter, after a BOM.
@@ -16,10 +19,9 @@ const BOM_VIEW: usize = 64 + BOM.len();
 const LONG_LINE: usize = 128 << 10;
 
 /// What a judge has to do next.
-#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stage {
     Bom,
-    Title,
+    Title(Box<Title>, Fault),
     Rows,
 }
 
@@ -63,6 +65,11 @@ impl<'a> Judge<'a> {
             book,
             passed: vec![0; rules.len() + 1],
             rules,
+            readers: None,
+            footer: Footer::not_before(
+                seam.offset
+                    .next_multiple_of(book.framing.record_length().unwrap_or(1)),
+            ),
             grid: Default::default(),
             chunk: Chunk::new(book, kernel),
             stage,
@@ -78,15 +85,22 @@ impl<'a> Judge<'a> {
             verdicts: Vec::new(),
         };
         judge.record.reset(&seam, seam.offset);
+        for rule in fields::ROW_RULES.iter().filter_map(|rule| rule(book)) {
+            judge.add_row_rule(rule);
+        }
         judge
     }
 
     pub(super) fn prepare<A: ByteAccess>(&mut self, content: &mut A) -> Result<Progress, A::Error> {
-        if self.stage == Stage::Bom {
+        if let Stage::Bom = self.stage {
             self.pass_bom(content)?;
-            self.stage = Stage::Title;
+            if self.book.skip_lines > 0 {
+                let title = Title::new(&self.book.framing, self.book.skip_lines);
+                self.stage =
+                    Stage::Title(Box::new(title), self.margin_fault(Code::Title, content)?);
+            }
         }
-        if self.seam.records < self.book.skip_lines && self.pass_title(content)? {
+        if self.pass_title(content)? {
             return Ok(Progress::Going);
         }
         let book = self.book;
@@ -135,64 +149,113 @@ impl<'a> Judge<'a> {
         } else {
             0
         };
-        self.seam.is_first = counts_gap || self.book.misreads_start;
+        self.seam.is_first = counts_gap || self.book.first_break_sets_terminator;
         Ok(())
     }
 
-    /// Passes up to a chunk of the lines that are not judged, in which a quote means nothing. Tells
-    /// whether there was any content left.
+    /// Passes some of the title, and tells whether there is more.
     fn pass_title<A: ByteAccess>(&mut self, content: &mut A) -> Result<bool, A::Error> {
-        let lines = self.book.framing.without_csv();
-        let (mut framer, start) = (
-            Framer::new(&lines, self.chunk.kernel),
-            self.position.clone(),
-        );
-        let held = content.at(start.offset, 1)?;
-        let length = framer.frame(&mut self.state, held);
-        let after = |length: usize| {
-            let feeds = memchr::memchr_iter(b'\n', &held[..length]).count();
-            Spot::new(start.offset + length as u64, start.line + feeds as u64)
+        let (Stage::Title(title, fault), book) = (&mut self.stage, self.book) else {
+            return Ok(false);
         };
-        let (ends, left) = (framer.ends(), self.book.skip_lines - self.seam.records);
-        let passed = (ends.positions().len() as u64).min(left);
-        self.position = after(length);
-        if let Some(last) = (passed as usize).checked_sub(1) {
-            if self.book.misreads_start {
-                self.head.terminator.get_or_insert(ends.terminator(0));
-            }
-            self.pass_records(
-                passed,
-                after(ends.positions()[last].into()),
-                ends.terminator(last),
-                Fate::Kept,
-            );
-            if passed == left {
-                self.resume_at_seam();
-            }
-        } else if length == 0 && start.offset > self.record.value.start && !content.is_cut_short() {
-            self.pass_records(1, start, Terminator::None, Fate::Kept);
-            self.resume_at_seam();
+        let held = content.at(self.position.offset, 1)?;
+        let taken = &held[..title.pass(held)];
+        self.position.offset += taken.len() as u64;
+        self.position.line += memchr::memchr_iter(b'\n', taken).count() as u64;
+        self.needs_from = self.position.offset;
+        if !title.is_passed() && !held.is_empty() {
+            return Ok(true);
         }
-        if self.seam.records < self.book.skip_lines {
-            self.needs_from = self.position.offset;
+        let (lines, fault) = (book.skip_lines - title.lines_left(), fault.clone());
+        let (first, last) = title.terminators.unzip();
+        if book.first_break_sets_terminator && !book.sets_aside {
+            self.head.terminator = first;
         }
-        Ok(length > 0 && self.seam.records < self.book.skip_lines)
+        self.stage = Stage::Rows;
+        self.pass_margin(fault, lines, last.unwrap_or_default(), book.minds_title);
+        Ok(false)
+    }
+
+    /// Passes the footer, once all before it has been judged.
+    pub(super) fn pass_footer<A: ByteAccess>(&mut self, content: &mut A) -> Result<(), A::Error> {
+        let start = self.position.offset;
+        let Some((end, lines)) = self.footer.end.filter(|&(end, _)| end > start) else {
+            return Ok(());
+        };
+        let fault = self.margin_fault(Code::Footer, content)?;
+        let footer = content.at(start, (end - start) as usize)?;
+        self.position.offset = end;
+        self.position.line += memchr::memchr_iter(b'\n', footer).count() as u64;
+        self.pass_margin(fault, lines, Terminator::None, self.book.minds_footer);
+        Ok(())
+    }
+
+    /// The fault of a title or a footer that starts here.
+    fn margin_fault<A: ByteAccess>(&self, code: Code, content: &mut A) -> Result<Fault, A::Error> {
+        let mut fault = Fault::new(code, self.position.clone());
+        fault.spot.pin(self.position.offset, content)?;
+        if let Some(Preview { bytes, is_cut, .. }) = &mut fault.spot.preview {
+            let line_end = memchr::memchr2(b'\r', b'\n', bytes);
+            bytes.truncate(line_end.unwrap_or(bytes.len()));
+            is_cut.1 = bytes.len() == crate::Overlong::PREVIEW_BYTES;
+        }
+        fault.repair = (self.book.repairs || self.book.sets_aside).then_some(Repair::SetAside);
+        Ok(fault)
+    }
+
+    /// Moves the seam up to the position, past the `lines` of a title or a footer.
+    fn pass_margin(&mut self, fault: Fault, lines: u64, terminator: Terminator, is_minded: bool) {
+        let (book, end) = (self.book, self.position.clone());
+        if lines == 0 {
+            return;
+        }
+        if book.sets_aside || is_minded && book.rejects.has(NotARow) {
+            let first_line = fault.spot.line;
+            self.verdicts.push(Verdict {
+                number: self.seam.records + 1,
+                records: lines,
+                rows: 0,
+                value: fault.spot.offset..end.offset,
+                end: end.offset,
+                terminator: Terminator::None,
+                lines: (first_line, end.line.min(first_line + lines - 1)),
+                is_header: false,
+                faults: vec![fault],
+                caveat: None,
+                sample: None,
+            });
+        }
+        self.pass_records(
+            lines,
+            end,
+            terminator,
+            if book.sets_aside {
+                Fate::Rejected
+            } else {
+                Fate::Kept
+            },
+        );
+        self.resume_at_seam();
     }
 
     /// The offsets on which [`Self::skip_to`] may be used, if it has met no terminator or LF yet.
-    pub fn barren(&self) -> Option<std::ops::Range<u64>> {
+    pub fn unbroken_stretch(&self) -> Option<std::ops::Range<u64>> {
         let (record, framing) = (&self.record, &self.book.framing);
         let ends_at_one_byte =
             framing.has_terminators() && framing.delimiter().is_none_or(|bytes| bytes == b"\n");
-        let is_barren = self.seam.records == 0 && record.part_start == record.value.start;
-        (ends_at_one_byte && is_barren && !self.book.reads_content()).then(|| record.value.clone())
+        let is_unbroken = self.seam.records == 0 && !record.is_torn();
+        (ends_at_one_byte && is_unbroken && self.is_blind()).then(|| record.value.clone())
+    }
+
+    /// Whether the places of the terminators are all that it needs.
+    fn is_blind(&self) -> bool {
+        !self.chunk.reads_content && self.book.skip_footer == 0
     }
 
     /// Jumps to `offset` inside the open record, if the caller knows that no terminator or LF lies
     /// on the way, and the rules need nothing from there. Tells whether it did.
     pub fn skip_to(&mut self, offset: u64) -> bool {
-        let may_skip =
-            !self.book.reads_content() && self.record.sample.is_some() && self.state.pending() == 0;
+        let may_skip = self.is_blind() && self.record.sample.is_some() && self.state.pending() == 0;
         if may_skip {
             (self.position.offset, self.record.value.end) = (offset, offset);
             self.needs_from = offset - super::long_record::KEPT_BEHIND;

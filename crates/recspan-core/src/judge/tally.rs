@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Columns, Fault, Shift, Spot};
+use super::{Columns, Fault, Shift, Sign, Spot};
 use crate::{FindingKind, Terminator, TerminatorCounts};
 
 /// The counts of some neighbouring records.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
+    /// The rows that pass as they are. A header is none, nor is a blank line that the reader skips.
+    pub rows: u64,
     pub rejected: u64,
     pub(super) too_long: u64,
     /// For each kind that is only noted, how many kept records have it, and the first fault.
@@ -17,6 +19,10 @@ pub struct Tally {
     /// For each terminator that occurs, how often, and its first place.
     pub terminators: Vec<(Terminator, u64, Spot)>,
     pub columns: Columns,
+    /// The first place of each that the rulebook watches, in the records that will load.
+    pub signs: BTreeMap<Sign, Spot>,
+    /// The start of the content's last row, if it will load and has no terminator.
+    pub unended_row: Option<Spot>,
 }
 
 impl Tally {
@@ -43,7 +49,16 @@ impl Tally {
 
     /// Adds the counts of the records that come next.
     pub fn append(&mut self, next: Self, by: Shift) {
+        self.rows += next.rows;
         self.rejected += next.rejected;
+        for (sign, mut first) in next.signs {
+            first.shift(by);
+            self.signs.entry(sign).or_insert(first);
+        }
+        if let Some(mut start) = next.unended_row {
+            start.shift(by);
+            self.unended_row = Some(start);
+        }
         self.too_long += next.too_long;
         for (count, mut first) in next.noted.into_values() {
             first.shift(by);

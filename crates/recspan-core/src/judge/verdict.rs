@@ -25,9 +25,7 @@ pub struct Verdict {
     /// The first and last lines that it is on.
     pub lines: (u64, u64),
     pub is_header: bool,
-    /// False for the faults so far of a record that goes on. Then only they and `number` are set.
-    pub is_whole: bool,
-    /// Never empty in a verdict that is the first on its record.
+    /// Never empty.
     pub faults: Vec<Fault>,
     /// Set if it is not certain where the record was meant to end.
     pub caveat: Option<Caveat>,
@@ -56,6 +54,8 @@ pub struct Fault {
     pub spot: Spot,
     /// The column that it lies in, from 1.
     pub column: Option<u64>,
+    /// That column's name, if it is not the one in the header: a JSON member's, or the table's.
+    pub name: Option<Vec<u8>>,
     /// The start of that column's value, if the fault is about the value.
     pub value: Option<Vec<u8>>,
     pub repair: Option<Repair>,
@@ -85,9 +85,16 @@ impl Fault {
             code,
             spot,
             column: None,
+            name: None,
             value: None,
             repair: None,
         }
+    }
+
+    /// A record that is no row of a table has only column 0.
+    pub(super) fn in_column(self, column: u64) -> Self {
+        let column = (column > 0).then_some(column);
+        Self { column, ..self }
     }
 
     pub fn kind(&self) -> FindingKind {
@@ -139,15 +146,26 @@ impl Spot {
         content: &mut A,
     ) -> Result<(), A::Error> {
         if self.preview.is_none() {
-            let from = self.offset.saturating_sub(PREVIEW_LEAD).max(value_start);
-            let held = content.at(from, Overlong::PREVIEW_BYTES)?;
-            self.preview = Some(Preview {
-                bytes: held[..held.len().min(Overlong::PREVIEW_BYTES)].to_vec(),
-                lead: self.offset.saturating_sub(from) as u8,
-                is_cut: (from > value_start, true),
-            });
+            self.pin_to(
+                value_start,
+                content.at(self.preview_start(value_start), Overlong::PREVIEW_BYTES)?,
+            );
         }
         Ok(())
+    }
+
+    pub(super) fn preview_start(&self, value_start: u64) -> u64 {
+        self.offset.saturating_sub(PREVIEW_LEAD).max(value_start)
+    }
+
+    /// Like [`Self::pin`], given the bytes from the preview's start.
+    pub(super) fn pin_to(&mut self, value_start: u64, held: &[u8]) {
+        let from = self.preview_start(value_start);
+        self.preview = Some(Preview {
+            bytes: held[..held.len().min(Overlong::PREVIEW_BYTES)].to_vec(),
+            lead: self.offset.saturating_sub(from) as u8,
+            is_cut: (from > value_start, true),
+        });
     }
 
     /// Drops what the preview has from `end` on.

@@ -3,7 +3,7 @@
 //! A record's length is limited in every format; that is in the table of [`Engine`](super::Engine)s.
 
 use recspan_core::FindingKind::{self, *};
-use recspan_core::judge::{Code, Fault, JsonRules, LineEnds, QuoteStyle, Rulebook};
+use recspan_core::judge::{Bom, Code, Escapes, Fault, JsonRules, LineEnds, QuoteStyle, Rulebook};
 
 /// What the user has said a file is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,7 +100,7 @@ static LOADERS: &[Loader] = &[
             (FieldCount, ""), (InvalidEncoding, "ENCODING 'win1252'"), (NulByte, ""), (LineEnding, ""), (NewlineInField, ""),
             (BlankRecord, ""), (RepeatedHeader, ""), (EndMarker, ""),
         ],
-        quirks: |book| book.backslash_escapes = true,
+        quirks: |book| book.escapes = Escapes::Postgres,
         max_columns: Some(1600),
         ..PLAIN
     },
@@ -115,7 +115,8 @@ static LOADERS: &[Loader] = &[
         ],
         quirks: |book| {
             book.framing = book.framing.in_style(QuoteStyle::Padded);
-            (book.skips_blank_rows, book.misreads_start, book.refuses_c1_controls) = (true, true, true);
+            (book.skips_blank_rows, book.first_break_sets_terminator, book.refuses_c1_controls) = (true, true, true);
+            book.bom = Bom::HidesQuote;
         },
         ..PLAIN
     },
@@ -256,7 +257,8 @@ static STRICT: Loader = Loader {
         (InvalidJson, ""), (JoinedJson, ""), (JsonLimit, ""),
     ],
     quirks: |book| {
-        (book.misreads_start, book.refuses_c1_controls) = (true, true);
+        (book.first_break_sets_terminator, book.refuses_c1_controls) = (true, true);
+        book.bom = Bom::HidesQuote;
         book.json = Some(JsonRules { pairs_surrogates: true, unique_names: true, ..JACKSON });
     },
     max_field_bytes: Some(65_535),

@@ -47,6 +47,7 @@ impl Limit {
 
     pub(crate) fn length(&self) -> LengthLimit {
         LengthLimit {
+            counts_twice: None,
             bytes: self.bytes,
             counts: self.engine.map_or(Counts::Value, |engine| engine.counts),
         }

@@ -1,7 +1,7 @@
 //! Works out which rules apply, from the engine and from how the file is written.
 
 use recspan_core::FindingKind::*;
-use recspan_core::judge::{self, JsonRules, Kinds, Rulebook, Table};
+use recspan_core::judge::{self, Escapes, JsonRules, Kinds, Rulebook, Table};
 use recspan_core::{Dialect, FileDialect, Format, Framing, Unit};
 
 use super::formats::Loader;
@@ -35,7 +35,7 @@ pub(super) fn rulebook(
         framing: dialect.framing.clone(),
         length: load.limit().length(),
         skip_lines: dialect.skip_lines,
-        recovers: loader.is_some(),
+        skip_footer: dialect.skip_footer,
         limits_escapes: loader.is_some(),
         encoding: dialect.encoding,
         json: Some(JsonRules::RFC_8259),
@@ -68,11 +68,13 @@ pub(super) fn rulebook(
         rejects = rejects.with(Kinds::of(&[UnsafeCodec]));
     }
     book.json.take_if(|_| format != Format::Jsonl);
-    book.backslash_escapes &= book.framing.without_csv() == Framing::lines();
+    if book.framing.without_csv() != Framing::lines() {
+        book.escapes = Escapes::Literal;
+    }
     if let Some(dialect) = book
         .framing
         .dialect()
-        .filter(|dialect| book.backslash_escapes && dialect.escape().is_none())
+        .filter(|dialect| book.escapes == Escapes::Postgres && dialect.escape().is_none())
     {
         book.framing =
             Framing::lines().with_csv(Dialect::unquoted(dialect.separator(), Some(b'\\'))?)?;
@@ -117,7 +119,7 @@ fn cannot_occur(book: &Rulebook, format: Format) -> Kinds {
         ),
         (table.is_some(), OF_TABLES),
         (
-            table.is_some() || book.backslash_escapes,
+            table.is_some() || book.escapes == Escapes::Postgres,
             Kinds::of(&[EndMarker]),
         ),
         (
@@ -133,7 +135,7 @@ fn cannot_occur(book: &Rulebook, format: Format) -> Kinds {
             Kinds::of(&[LineEnding]),
         ),
         (
-            hides_terminators || book.backslash_escapes,
+            hides_terminators || book.escapes == Escapes::Postgres,
             Kinds::of(&[NewlineInField]),
         ),
     ];

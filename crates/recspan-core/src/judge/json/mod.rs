@@ -7,3 +7,4 @@ mod string;
 
 pub use parser::Parser;
 pub(super) use quick::QuickCheck;
+pub(super) use string::{StringReader, Token};

@@ -25,8 +25,13 @@ impl Names {
         self.open = 0xCBF2_9CE4_8422_2325;
     }
 
-    pub fn extend(&mut self, bytes: &[u8]) {
+    pub fn extend(&mut self, bytes: &[u8], ignores_case: bool) {
         for &byte in bytes {
+            let byte = if ignores_case {
+                byte.to_ascii_lowercase()
+            } else {
+                byte
+            };
             self.open = (self.open ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3);
         }
     }

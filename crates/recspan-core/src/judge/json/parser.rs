@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::names::Names;
 use super::string::{StringReader, Token};
 use crate::FindingKind::JsonLimit;
+use crate::Unit;
 use crate::judge::{Code, JsonRules};
 
 /// What may come next.
@@ -70,8 +71,11 @@ pub struct Parser {
     open: Vec<bool>,
     string: StringReader,
     names: Names,
-    /// The size of the open string or number, as its limit counts.
+    /// The digits of the open number, or the bytes of the open string and its UTF-16 units.
     size: u64,
+    units: u64,
+    /// The open number's digits before its point, its exponent, and whether that is negative.
+    magnitude: (u64, u64, bool),
     value_start: u64,
     /// The kinds of fault that have been given.
     reported: [bool; 2],
@@ -79,6 +83,10 @@ pub struct Parser {
     pub(crate) faults: Vec<(Code, u64)>,
     /// The outermost values that have ended.
     pub(crate) values: u64,
+    /// The rows that the text may be meant as: the outermost values that have begun, or the objects
+    /// in one array.
+    pub(crate) rows: u64,
+    pub(crate) failed_at: Option<u64>,
     pub(crate) second_value: Option<u64>,
     /// Whether one of them is no object or array.
     pub(crate) has_scalar: bool,
@@ -93,6 +101,10 @@ impl Parser {
             string: StringReader::default(),
             names: Names::default(),
             size: 0,
+            units: 0,
+            magnitude: (0, 0, false),
+            rows: 0,
+            failed_at: None,
             value_start: 0,
             reported: [false; 2],
             faults: Vec::new(),
@@ -107,6 +119,17 @@ impl Parser {
         self.faults.clear();
         (self.expect, self.reported) = (Expect::Value, [false; 2]);
         (self.values, self.second_value, self.has_scalar) = (0, None, false);
+        (self.rows, self.failed_at) = (0, None);
+    }
+
+    /// Whether an object or an array is open, and a line break could come next.
+    pub(crate) fn is_inside_container(&self) -> bool {
+        let may_break = match self.expect {
+            Expect::InNumber(number) => number.is_whole(),
+            Expect::InString { .. } | Expect::Letters(_) | Expect::Nothing => false,
+            _ => true,
+        };
+        may_break && !self.open.is_empty()
     }
 
     /// Whether all so far is objects and arrays, the last of which may still be open.
@@ -177,7 +200,9 @@ impl Parser {
 
     fn start_value(&mut self, byte: u8, place: u64) {
         let is_outermost = self.open.is_empty();
-        self.size = 0;
+        let is_later_element = self.open == [false] && self.expect == Expect::Value;
+        self.rows += u64::from(is_outermost || is_later_element && byte == b'{');
+        (self.size, self.magnitude) = (0, (0, 0, false));
         match byte {
             b'{' | b'[' if self.open.len() as u64 >= self.rules.max_depth => {
                 let limit = self.rules.max_depth;
@@ -224,6 +249,21 @@ impl Parser {
     }
 
     fn read_number(&mut self, number: Number, byte: u8, place: u64) {
+        let (digits, exponent, is_negative) = &mut self.magnitude;
+        match number {
+            Number::Integer => *digits += 1,
+            Number::ExponentSign => *is_negative = byte == b'-',
+            Number::Exponent if !*is_negative => {
+                *exponent = exponent
+                    .saturating_mul(10)
+                    .saturating_add((byte - b'0').into());
+            }
+            _ => {}
+        }
+        if digits.saturating_add(*exponent).saturating_sub(1) > self.rules.max_exponent {
+            let exponent = self.rules.max_exponent;
+            self.report(place, Code::JsonNumberTooLarge { exponent });
+        }
         self.expect = Expect::InNumber(number);
         self.size += u64::from(byte.is_ascii_digit());
         let limit = self.rules.max_digits;
@@ -233,7 +273,7 @@ impl Parser {
     }
 
     fn start_string(&mut self, is_name: bool) {
-        (self.expect, self.size) = (Expect::InString { is_name }, 0);
+        (self.expect, self.size, self.units) = (Expect::InString { is_name }, 0, 0);
         self.string = StringReader::default();
         self.names.start();
     }
@@ -248,6 +288,9 @@ impl Parser {
             Token::Escaped(character) => {
                 if character.is_none() && self.rules.pairs_surrogates {
                     self.report(place, Code::JsonLoneSurrogate);
+                }
+                if character == Some('\0') && self.rules.refuses_nul_escape {
+                    self.report(place, Code::JsonNulEscape);
                 }
                 let character = character.unwrap_or(char::REPLACEMENT_CHARACTER);
                 (character.encode_utf8(&mut spelling).as_bytes(), false)
@@ -270,36 +313,41 @@ impl Parser {
             }
         };
         if is_column {
-            self.names.extend(text);
+            self.names.extend(text, self.rules.names_ignore_case);
         }
-        let limit = match is_name {
-            true => self.rules.max_name,
-            false => self.rules.max_string,
-        };
-        if limit < u64::MAX && self.size <= limit {
-            let units = |&byte: &u8| {
-                u64::from(is_name || byte & 0xC0 != 0x80) + u64::from(!is_name && byte >= 0xF0)
-            };
-            let mut size = self.size;
-            self.size += text.iter().map(units).sum::<u64>();
-            if self.size > limit {
-                let fitting = text.iter().take_while(|byte| {
-                    size += units(byte);
-                    size <= limit && is_raw
-                });
-                let code = match is_name {
-                    true => Code::JsonNameTooLong { limit },
-                    false => Code::JsonStringTooLong { limit },
-                };
-                self.report(place + fitting.count() as u64, code);
-            }
+        let rules = &self.rules;
+        let (limit, unit) = (
+            if is_name {
+                rules.max_name
+            } else {
+                rules.max_string_bytes
+            },
+            Unit::Bytes,
+        );
+        let by_bytes = excess(text, &mut self.size, limit, |_| 1).map(|at| match is_name {
+            true => (at, Code::JsonNameTooLong { limit }),
+            false => (at, Code::JsonStringTooLong { limit, unit }),
+        });
+        let (limit, unit) = (
+            if is_name { u64::MAX } else { rules.max_string },
+            Unit::Chars,
+        );
+        let units = |byte| u64::from(byte & 0xC0 != 0x80) + u64::from(byte >= 0xF0);
+        let by_units = excess(text, &mut self.units, limit, units)
+            .map(|at| (at, Code::JsonStringTooLong { limit, unit }));
+        if let Some((at, code)) = by_bytes
+            .into_iter()
+            .chain(by_units)
+            .min_by_key(|over| over.0)
+        {
+            self.report(place + if is_raw { at as u64 } else { 0 }, code);
         }
         taken
     }
 
     fn fail(&mut self, place: u64, code: Code) {
         self.report(place, code);
-        self.expect = Expect::Nothing;
+        (self.expect, self.failed_at) = (Expect::Nothing, Some(place));
     }
 
     fn report(&mut self, place: u64, code: Code) {
@@ -310,4 +358,21 @@ impl Parser {
             self.faults.push((code, place));
         }
     }
+}
+
+/// Adds the weight of `text` to `size`, and gives the position at which that passes `limit`.
+#[inline]
+fn excess(text: &[u8], size: &mut u64, limit: u64, weight: impl Fn(u8) -> u64) -> Option<usize> {
+    if limit == u64::MAX || *size > limit {
+        return None;
+    }
+    let mut so_far = *size;
+    *size += text.iter().map(|&byte| weight(byte)).sum::<u64>();
+    let is_over = |&byte: &u8| {
+        so_far += weight(byte);
+        so_far > limit
+    };
+    (*size > limit)
+        .then(|| text.iter().position(is_over))
+        .flatten()
 }

@@ -13,6 +13,8 @@ use crate::kernel::Class;
 
 /// The open containers are the bits of one word, below a leading 1.
 const MAX_DEPTH: u64 = 62;
+/// A number with more bytes, or a greater exponent, may be too large for some reader.
+const LONG_NUMBER: u64 = 99;
 
 pub(in crate::judge) struct QuickCheck {
     rules: JsonRules,
@@ -56,9 +58,11 @@ impl QuickCheck {
         passes: impl Fn(&[u8]) -> bool,
     ) -> usize {
         let rules = self.rules;
-        if rules.max_string.min(rules.max_name) < Framer::CHUNK as u64
-            || rules.max_depth < MAX_DEPTH
-        {
+        let least_length = rules
+            .max_string
+            .min(rules.max_string_bytes)
+            .min(rules.max_name);
+        if least_length < Framer::CHUNK as u64 || rules.max_exponent < 2 * LONG_NUMBER {
             return records.start;
         }
         self.list_stops(chunk);
@@ -173,7 +177,7 @@ impl Line<'_> {
                     self.at += 1;
                     // In ASCII each closing bracket is two after its opening one.
                     is_whole = self.peek() == opening + 2;
-                    if open >> MAX_DEPTH > 0 {
+                    if open >> MAX_DEPTH.min(rules.max_depth) > 0 {
                         return None;
                     } else if is_whole {
                         self.at += 1;
@@ -184,7 +188,7 @@ impl Line<'_> {
                 b't' => self.word(b"true")?,
                 b'f' => self.word(b"false")?,
                 b'n' => self.word(b"null")?,
-                _ => self.number(rules.max_digits)?,
+                _ => self.number(rules.max_digits.min(LONG_NUMBER))?,
             }
             while is_whole {
                 is_whole = self.close(&mut open)?;
@@ -256,7 +260,7 @@ impl Line<'_> {
                 [b'\\', b'"' | b'\\', ..] => 2,
                 [b'\\', b'u', ..] => match unit(stop)? {
                     0xD800..=0xDBFF => (0xDC00..=0xDFFF).contains(&unit(stop + 6)?).then_some(2)?,
-                    0xDC00..=0xDFFF => return None,
+                    0 | 0xDC00..=0xDFFF => return None,
                     _ => 1,
                 },
                 [b'\\', letter, ..] if ESCAPES.iter().any(|known| known.0 == *letter) => 1,
@@ -284,7 +288,7 @@ impl Line<'_> {
         }
         if self.byte(self.at) | 0x20 == b'e' {
             self.at += 1 + usize::from(matches!(self.byte(self.at + 1), b'+' | b'-'));
-            self.digits()?;
+            self.digits().filter(|&digits| digits <= 2)?;
         }
         ((self.at - start) as u64 <= max_digits).then_some(())
     }
@@ -310,15 +314,16 @@ impl Line<'_> {
     }
 }
 
-/// Equal for equal names, and seldom for others.
+/// Equal for names that are equal in any case of their letters, and seldom for others.
 #[inline(always)]
 fn fingerprint(name: &[u8]) -> u64 {
     let (words, rest) = name.as_chunks::<8>();
     let rest = rest
         .iter()
-        .fold(0, |word, &byte| word << 8 | u64::from(byte));
+        .fold(0, |word, &byte| word << 8 | u64::from(byte | 0x20));
     let mix = |hash: u64, word: &[u8; 8]| {
-        hash.rotate_left(23).wrapping_mul(0x9E37_79B9_7F4A_7C15) ^ u64::from_le_bytes(*word)
+        hash.rotate_left(23).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+            ^ (u64::from_le_bytes(*word) | u64::from_le_bytes([0x20; 8]))
     };
     words.iter().fold(rest, mix)
 }

@@ -3,7 +3,7 @@
 use crate::judge::Code;
 
 /// What a string has next.
-pub(super) enum Token<'a> {
+pub(in crate::judge) enum Token<'a> {
     /// Bytes that stand for themselves.
     Text(&'a [u8]),
     /// The character of an escape; `None` for half of a surrogate pair alone.
@@ -24,7 +24,7 @@ enum Escape {
 }
 
 #[derive(Default)]
-pub(super) struct StringReader {
+pub(in crate::judge) struct StringReader {
     escape: Escape,
     /// The first half of a surrogate pair, if that came last.
     high: Option<u16>,

@@ -1,9 +1,11 @@
-//! In the text format of PostgreSQL's `COPY`, a backslash can end the data or spell a bad byte.
+//! Where the reader gives escapes a meaning, one can end the data, spell a bad byte, or be no escape
+//! at all: the backslash of `C:\data` is dropped, since no writer of the format would put it there.
 
 use std::ops::Range;
 
 use super::{Chunk, Code, Context, Piece, Record, Rule, Rulebook, rule_if};
 use crate::FindingKind::{EndMarker, NewlineInField};
+use crate::judge::{Escapes, bits};
 
 #[derive(Default)]
 struct Backslashes {
@@ -12,82 +14,136 @@ struct Backslashes {
 }
 
 pub(super) fn rule(book: &Rulebook) -> Option<Box<dyn Rule>> {
+    let has_escape = book.escapes == Escapes::Postgres || book.dialect().escape().is_some();
     rule_if(
-        book.backslash_escapes && book.reads_content(),
+        book.escapes != Escapes::Literal && has_escape && book.reads_content(),
         Backslashes::default(),
     )
 }
 
 impl Rule for Backslashes {
-    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, _: &Context) -> usize {
-        let span = chunk.span(&records);
-        let is_harmless = |next: u8| next.is_ascii_alphabetic() && next != b'x';
-        let mut backslashes =
-            memchr::memchr_iter(b'\\', &chunk.bytes[span.clone()]).map(|at| span.start + at);
-        let suspect =
-            backslashes.find(|&at| !chunk.bytes.get(at + 1).copied().is_some_and(is_harmless));
-        chunk.record_at(suspect, &records)
+    fn pass(&mut self, chunk: &Chunk, records: Range<usize>, context: &Context) -> usize {
+        let starts_row = |at: usize| chunk.ends().binary_search(&(at as u16)).is_ok();
+        let mut read_until = 0;
+        let mut faults = faults(
+            chunk,
+            chunk.span(&records),
+            starts_row,
+            &mut read_until,
+            context.book,
+        );
+        chunk.record_at(faults.next().map(|(at, _)| at), &records)
     }
 
     fn feed(&mut self, piece: &Piece, record: &mut Record, context: &Context) {
         if piece.is_first {
             self.read_until = 0;
         }
-        for at in memchr::memchr_iter(b'\\', piece.bytes()).map(|at| piece.range.start + at) {
-            if piece.chunk.offset(at) < self.read_until {
-                continue;
-            }
-            let (width, fault) = escape(&piece.chunk.bytes[at..]);
-            self.read_until = piece.chunk.offset(at + width);
+        let starts_field = |at| at == piece.range.start && piece.starts_field;
+        for (at, code) in faults(
+            piece.chunk,
+            piece.range.clone(),
+            starts_field,
+            &mut self.read_until,
+            context.book,
+        ) {
             // The values in a header are never decoded.
-            let matters = |kind| {
-                context.book.looks_for(kind)
-                    && (!record.is_header || kind == EndMarker || kind == NewlineInField)
-            };
-            if let Some(code) = fault.filter(|code| matters(code.kind())) {
-                record.blame(code, piece.spot(at));
+            if !record.is_header || [EndMarker, NewlineInField].contains(&code.kind()) {
+                record.blame_byte(code, piece, at);
             }
         }
     }
 }
 
-/// The width of the escape that `bytes` starts with, and what is wrong with it.
-fn escape(bytes: &[u8]) -> (usize, Option<Code>) {
-    let Some((lead, mut width)) = spelled_byte(bytes) else {
-        let fault = match bytes.get(1) {
-            Some(b'.') => Some(Code::EndMarkerEscape),
-            Some(b'\r' | b'\n') | None => Some(Code::EscapedLineEnd),
-            _ => None,
+/// `starts_field` is asked about positions that no separator of the chunk precedes.
+fn faults<'a>(
+    chunk: &'a Chunk,
+    range: Range<usize>,
+    starts_field: impl Fn(usize) -> bool + 'a,
+    read_until: &'a mut u64,
+    book: &'a Rulebook,
+) -> impl Iterator<Item = (usize, Code)> + 'a {
+    let escape = book.dialect().escape().unwrap_or(b'\\');
+    let found = memchr::memchr_iter(escape, &chunk.bytes[range.clone()]);
+    found.map(move |at| range.start + at).filter_map(move |at| {
+        if chunk.offset(at) < *read_until {
+            return None;
+        }
+        let is_first = || {
+            let before = at.saturating_sub(1)..at;
+            book.table.is_none()
+                || bits::first(&chunk.separators.words, before).is_some()
+                || starts_field(at)
         };
-        return (2, fault);
+        let (width, code) = judge_escape(&chunk.bytes[at..], is_first, book);
+        *read_until = chunk.offset(at + width);
+        Some((at, code.filter(|code| book.looks_for(code.kind()))?))
+    })
+}
+
+/// The width of the escape that `bytes` starts with, and what is wrong with it.
+fn judge_escape(
+    bytes: &[u8],
+    starts_field: impl Fn() -> bool,
+    book: &Rulebook,
+) -> (usize, Option<Code>) {
+    let dialect = book.dialect();
+    let ends_field = |rest: &[u8]| {
+        let ends_row = (book.framing.delimiter())
+            .map_or(matches!(rest, [b'\r' | b'\n', ..]), |end| {
+                rest.starts_with(end)
+            });
+        rest.is_empty()
+            || ends_row
+            || rest.starts_with(&dialect.separator())
+            || book.table.is_none()
     };
-    let mut character = vec![lead];
-    while character.len() < lead.leading_ones().min(4) as usize
-        && let Some((byte, more)) =
-            spelled_byte(&bytes[width..]).filter(|(byte, _)| byte & 0xC0 == 0x80)
+    let is_written = match (book.escapes, &bytes[1..]) {
+        (Escapes::Postgres, [b'.', ..]) => return (2, Some(Code::EndMarkerEscape)),
+        (Escapes::Postgres, [b'\r' | b'\n', ..] | []) => return (2, Some(Code::EscapedLineEnd)),
+        (Escapes::Postgres, _) if spelled_byte(bytes).is_some() => return judge_number(bytes),
+        (Escapes::Postgres, [b'b' | b'f' | b'n' | b'r' | b't' | b'v', ..])
+        | (Escapes::Mysql, [b'0', ..]) => true,
+        (Escapes::Postgres | Escapes::Mysql, [b'N', rest @ ..]) => {
+            ends_field(rest) && starts_field()
+        }
+        (_, [next, ..])
+            if *next == bytes[0] || dialect.has_quotes() && *next == dialect.quote() =>
+        {
+            true
+        }
+        (Escapes::QuotesOnly, _) | (_, []) => false,
+        // Where the framing has no escape, other readers end the field here.
+        (_, rest) => dialect.escape().is_some() && ends_field(rest),
+    };
+    (2, (!is_written).then_some(Code::EscapeAltersValue))
+}
+
+/// The same for a character that is spelled in octal or hexadecimal.
+fn judge_number(bytes: &[u8]) -> (usize, Option<Code>) {
+    let (mut character, mut width) = (Vec::new(), 0);
+    while let Some((byte, more)) = spelled_byte(&bytes[width..])
+        && character.first().is_none_or(|lead: &u8| {
+            character.len() < lead.leading_ones().min(4) as usize && byte & 0xC0 == 0x80
+        })
     {
         character.push(byte);
         width += more;
     }
-    let fault = match str::from_utf8(&character) {
+    // A number of the full length, with no digit after it, was written on purpose.
+    let is_meant =
+        width == 4 * character.len() && !bytes.get(width).is_some_and(u8::is_ascii_digit);
+    let code = match str::from_utf8(&character) {
         Ok("\0") => Some(Code::EscapeSpellsNul),
-        Ok(_) => None,
+        Ok(_) => (!is_meant).then_some(Code::EscapeAltersValue),
         Err(_) => Some(Code::EscapeSpellsInvalidByte),
     };
-    (width, fault)
+    (width, code)
 }
 
 /// The byte of an octal or hexadecimal escape, and the escape's width.
 fn spelled_byte(bytes: &[u8]) -> Option<(u8, usize)> {
-    let (skipped, radix, most) = match bytes {
-        [b'\\', b'x', ..] => (2, 16, 2),
-        [b'\\', ..] => (1, 8, 3),
-        _ => return None,
-    };
-    let digits = bytes[skipped..].iter().take(most);
-    let digits = digits.map_while(|&digit| char::from(digit).to_digit(radix));
-    let (value, count) = digits.fold((0, 0), |(value, count), digit| {
-        (value * radix + digit, count + 1)
-    });
-    (count > 0).then_some((value as u8, skipped + count))
+    let after = bytes.strip_prefix(br"\")?;
+    let (byte, width) = Escapes::Postgres.decode(after)?;
+    (matches!(after[0], b'0'..=b'7') || width > 1).then_some((byte, 1 + width))
 }

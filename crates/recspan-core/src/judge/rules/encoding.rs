@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{Chunk, Code, Context, Piece, Record, Rule, Rulebook, rule_if};
 use crate::FindingKind::InvalidEncoding;
+use crate::judge::Fault;
 use crate::kernel::Class;
 use crate::{Encoding, Kernel};
 
@@ -71,6 +72,9 @@ impl Rule for Characters {
 
     fn feed(&mut self, piece: &Piece, record: &mut Record, context: &Context) {
         let (chunk, book) = (piece.chunk, context.book);
+        if record.is_header && book.skips_header_undecoded {
+            return;
+        }
         let mut unfinished = self.unfinished.take().filter(|_| !piece.is_first);
         let mut from = piece.range.start;
         if let Some((character, _)) =
@@ -92,12 +96,13 @@ impl Rule for Characters {
                     unfinished = Some((chunk.offset(at)..chunk.offset(at + whole.len()), byte))
                 }
                 None if is_in_separator(&chunk.bytes, at, book) => {}
-                None => record.blame(invalid(byte, book), piece.spot(at)),
+                None => record.blame_byte(invalid(byte, book), piece, at),
             }
         }
         match unfinished {
             Some((character, byte)) if piece.terminator.is_some() => {
-                record.blame(invalid(byte, book), piece.spot_at(character.start));
+                let fault = Fault::new(invalid(byte, book), chunk.spot_at(character.start));
+                record.add(fault.in_column(piece.column(piece.range.end, record)));
             }
             unfinished => self.unfinished = unfinished,
         }

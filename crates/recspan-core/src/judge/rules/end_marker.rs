@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::{Chunk, Code, Context, Piece, Record, Rule, Rulebook, rule_if};
 use crate::FindingKind::EndMarker;
-use crate::judge::bits;
+use crate::judge::{Escapes, bits};
 
 const MARKER: &[u8] = br"\.";
 
@@ -13,7 +13,7 @@ struct MarkerLine;
 
 pub(super) fn rule(book: &Rulebook) -> Option<Box<dyn Rule>> {
     rule_if(
-        book.looks_for(EndMarker) && !book.backslash_escapes,
+        book.looks_for(EndMarker) && book.escapes != Escapes::Postgres,
         MarkerLine,
     )
 }
@@ -29,7 +29,7 @@ impl Rule for MarkerLine {
 
     fn feed(&mut self, piece: &Piece, record: &mut Record, _: &Context) {
         if let Some(at) = marker_in_quotes(piece.chunk, piece.range.clone()) {
-            record.blame(Code::EndMarkerInQuotes, piece.spot(at));
+            record.blame_byte(Code::EndMarkerInQuotes, piece, at);
         }
     }
 

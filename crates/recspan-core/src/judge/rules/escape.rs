@@ -45,12 +45,11 @@ impl Rule for Escapes {
             context.book,
             &mut self.read_until,
         ) {
-            let spot = piece.spot(at);
             // A lost quote that pairs with a later row's opening one leaves that field outside quotes.
-            if spot.line > record.start.line {
+            if chunk.line(at) > record.start.line {
                 record.caveat = Some(Caveat::MayHoldRows);
             }
-            record.blame(code, spot);
+            record.blame_byte(code, piece, at);
         }
     }
 }

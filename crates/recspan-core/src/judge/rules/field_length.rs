@@ -51,9 +51,10 @@ impl Rule for FieldLengths {
     fn close(&mut self, record: &mut Record, context: &Context) {
         let excess = excess(std::mem::take(&mut self.width), self.index, context.head);
         self.index += 1;
-        if let Some((length, limit, unit)) =
-            excess.filter(|_| !record.is_header && !record.has(FieldTooLong))
-        {
+        if let Some((length, limit, unit)) = excess.filter(|_| {
+            !record.is_header
+                && (!record.has(FieldTooLong) || Some(self.index as u64) <= context.head.fields)
+        }) {
             record.faults.push(Fault {
                 column: Some(self.index as u64),
                 ..Fault::new(

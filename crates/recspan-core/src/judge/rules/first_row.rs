@@ -1,11 +1,11 @@
-//! The first rows that DuckDB misreads, after which it loads none at all.
+//! What a reader can get wrong at a file's start: its BOM, and the line break that sets the terminator.
 
 use std::ops::Range;
 
 use super::{Chunk, Code, Context, Piece, Record, Rule, Rulebook, rule_if};
-use crate::FindingKind::StrayQuote;
+use crate::FindingKind::{InvalidEncoding, StrayQuote};
 use crate::Terminator;
-use crate::judge::{Caveat, bits};
+use crate::judge::{Bom, Caveat, bits};
 
 #[derive(Default)]
 struct FirstRow {
@@ -14,7 +14,7 @@ struct FirstRow {
 
 pub(super) fn rule(book: &Rulebook) -> Option<Box<dyn Rule>> {
     rule_if(
-        book.misreads_start && book.minds_line_ends(),
+        book.first_break_sets_terminator && book.minds_line_ends() || book.bom != Bom::Skipped,
         FirstRow::default(),
     )
 }
@@ -31,6 +31,8 @@ impl Rule for FirstRow {
     fn feed(&mut self, piece: &Piece, record: &mut Record, context: &Context) {
         self.first_break.take_if(|_| piece.is_first);
         if context.seam.is_first
+            && context.book.first_break_sets_terminator
+            && context.book.minds_line_ends()
             && self.first_break.is_none()
             && let Some(at) = bits::first(piece.chunk.hidden_ends(), piece.range.clone())
         {
@@ -39,7 +41,7 @@ impl Rule for FirstRow {
                 [b'\r', ..] => Terminator::Cr,
                 _ => Terminator::Lf,
             };
-            (self.first_break, record.suspect) = (Some(terminator), Some(piece.spot(at)));
+            (self.first_break, record.suspect) = (Some(terminator), Some(piece.chunk.spot(at)));
         }
     }
 
@@ -54,6 +56,15 @@ impl Rule for FirstRow {
             let usual = record.terminator;
             record.blame(Code::FirstBreakInQuotes { found, usual }, spot);
             record.caveat = (context.seam.records > 0).then_some(Caveat::OnlyAsFirstRow);
+        }
+        let book = context.book;
+        let minds_bom = book.bom == Bom::Refused || book.bom == Bom::Data && !record.is_header;
+        if minds_bom
+            && context.head.has_bom
+            && context.seam.offset == 0
+            && book.looks_for(InvalidEncoding)
+        {
+            return record.blame(Code::Bom, record.start.clone());
         }
         // Behind a BOM the quote is missed, so these bytes in the first name end it or open another.
         let (quote, separator) = (
@@ -70,6 +81,8 @@ impl Rule for FirstRow {
                 || name.trim_ascii_end().ends_with(&separator)
         };
         if record.is_header
+            && book.bom >= Bom::HidesQuote
+            && context.seam.offset == 0
             && context.head.has_bom
             && context.book.looks_for(StrayQuote)
             && quoted.is_some_and(|rest| parts_of_field(rest, quote).any(misleads))

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Chunk, Code, Context, Record, Rule, Rulebook, rule_if};
+use super::{Chunk, Code, Context, Piece, Record, Rule, Rulebook, rule_if};
 use crate::FindingKind::TooLong;
 use crate::judge::Counts;
 use crate::{BOM, Terminator};
@@ -24,6 +24,7 @@ impl Rule for Length {
             Counts::ValueAndGap => widest.max(context.seam.gap),
         };
         let passes = usize::try_from(limit.bytes.saturating_sub(added)).unwrap_or(usize::MAX);
+        let passes = passes >> u8::from(limit.counts_twice.is_some());
         if limit.counts == Counts::ValueAndGap {
             // A blank record widens the gap, so it has to be seen, if not by this rule then by another.
             if context.counts_fields_above_one() && 2 * chunk.length <= passes {
@@ -50,6 +51,12 @@ impl Rule for Length {
         })
     }
 
+    fn feed(&mut self, piece: &Piece, record: &mut Record, context: &Context) {
+        if let Some(byte) = context.book.length.counts_twice {
+            record.counted_twice += memchr::memchr_iter(byte, piece.bytes()).count() as u64;
+        }
+    }
+
     fn close(&mut self, record: &mut Record, context: &Context) {
         let (book, length) = (context.book, record.length());
         let added = match book.length.counts {
@@ -64,7 +71,7 @@ impl Rule for Length {
                 context.seam.gap + if gains_bom { BOM.len() as u64 } else { 0 }
             }
         };
-        let counted = length.saturating_add(added);
+        let counted = length.saturating_add(added + record.counted_twice);
         if counted > book.length.bytes {
             record.blame_whole(Code::RecordTooLong { length, counted });
         }

@@ -26,14 +26,26 @@ impl Rule for AlikeEnds {
         let (Some(terminator), Some(usual)) = (piece.terminator, context.head.terminator) else {
             return;
         };
-        if !is_odd(terminator, context) {
+        let book = context.book;
+        let is_taken = book.takes_lf_after_separator
+            && (usual, terminator) == (Terminator::Cr, Terminator::Lf);
+        if record.ends_in_separator
+            && terminator == Terminator::None
+            && book.needs_end_after_separator
+        {
+            record.blame(
+                Code::UnendedAfterSeparator,
+                piece.chunk.spot_at(record.value.end),
+            );
+        }
+        if !is_odd(terminator, context) || is_taken && record.ends_in_separator {
             return;
         }
         let code = Code::OddTerminator {
             found: terminator,
             usual,
         };
-        record.blame(code, piece.spot_at(record.value.end));
+        record.blame(code, piece.chunk.spot_at(record.value.end));
         // If this byte is data, what follows it is the rest of the record and no row of its own.
         let is_torn = match context.head.fields.filter(|_| context.book.table.is_some()) {
             Some(fields) if fields > 1 => {

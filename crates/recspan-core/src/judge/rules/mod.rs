@@ -67,6 +67,11 @@ pub(super) trait Rule: Send {
     /// Takes the next bytes of a record's value. They are already counted in `record`.
     fn feed(&mut self, _piece: &Piece, _record: &mut Record, _case: &Context) {}
 
+    /// Tells whether a record that it said `may_go_on` does, given what follows its terminator.
+    fn goes_on(&mut self, _record: &mut Record, _following: &[u8]) -> bool {
+        false
+    }
+
     /// Takes the record once it has ended.
     fn close(&mut self, _record: &mut Record, _case: &Context) {}
 }

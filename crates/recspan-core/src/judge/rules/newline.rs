@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use super::{Chunk, Code, Context, Piece, Record, Rule, Rulebook, rule_if};
 use crate::FindingKind::NewlineInField;
-use crate::judge::bits;
+use crate::judge::{Escapes, bits};
 
 struct OneLine;
 
 pub(super) fn rule(book: &Rulebook) -> Option<Box<dyn Rule>> {
     rule_if(
-        book.looks_for(NewlineInField) && !book.backslash_escapes,
+        book.looks_for(NewlineInField) && book.escapes != Escapes::Postgres,
         OneLine,
     )
 }
@@ -25,7 +25,7 @@ impl Rule for OneLine {
 
     fn feed(&mut self, piece: &Piece, record: &mut Record, _: &Context) {
         if let Some(at) = bits::first(piece.chunk.hidden_ends(), piece.range.clone()) {
-            record.blame(Code::BreakInField, piece.spot(at));
+            record.blame_byte(Code::BreakInField, piece, at);
         }
     }
 }

@@ -20,7 +20,7 @@ impl Rule for Nul {
 
     fn feed(&mut self, piece: &Piece, record: &mut Record, _: &Context) {
         if let Some(at) = memchr::memchr(0, piece.bytes()) {
-            record.blame(Code::Nul, piece.spot(piece.range.start + at));
+            record.blame_byte(Code::Nul, piece, piece.range.start + at);
         }
     }
 }

@@ -61,8 +61,8 @@ impl Observer for Reporter {
                 line: Some(fault.spot.line),
                 preview: fault.spot.preview.as_ref().map(preview_of),
                 column: fault.column,
-                name: (fault.column)
-                    .and_then(|column| head.names.get(column as usize - 1))
+                name: (fault.name.as_ref())
+                    .or_else(|| head.names.get(fault.column? as usize - 1))
                     .map(|name| literal(name)),
                 ..Finding::new(fault.kind(), &file.path, fault.spot.offset, String::new())
             };
@@ -233,7 +233,7 @@ fn message(load: &FileLoad, fault: &Fault, verdict: &Verdict) -> String {
                     counted(lines, "line")
                 )
         }
-        Some(Caveat::MayHoldRows) if verdict.lines.1 > verdict.lines.0 && load.book.recovers => {
+        Some(Caveat::MayHoldRows) if verdict.lines.1 > verdict.lines.0 => {
             message
                 + &format!(
                     "; lines {} to {} count as one record",

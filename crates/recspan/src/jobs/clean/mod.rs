@@ -199,8 +199,6 @@ fn inspection(load: &Load, options: &CleanOptions) -> Result<Inspection> {
     let inspection = Inspection::new(load, None, move |load| {
         let is_lines = load.dialect.format() == Format::Lines;
         let book = &mut load.book;
-        // Even with no engine, one open quote must not cost the rest of the file.
-        book.recovers = true;
         if separates && joined::may_separate(&book.framing) && !(asks_only_length && is_lines) {
             book.rejects = book.rejects.with(Kinds::of(&[FindingKind::JoinedJson]));
         }

@@ -47,7 +47,7 @@ struct OpenFile {
     starts: Vec<(u64, u64)>,
     /// Set while the current segment's results are being taken.
     shift: Option<Shift>,
-    barren: VecDeque<Range<u64>>,
+    unbroken: VecDeque<Range<u64>>,
     summary: Option<Summary>,
 }
 
@@ -193,7 +193,7 @@ impl OpenFile {
             is_at_end: false,
             starts: vec![(0, 0)],
             shift: Some(Shift::default()),
-            barren: VecDeque::new(),
+            unbroken: VecDeque::new(),
             summary: None,
         }
     }
@@ -245,11 +245,11 @@ impl OpenFile {
             (self.seam, self.is_at_end) = (exit.seam.shifted(shift), exit.is_at_end);
             self.known.tally.append(exit.tally, shift);
         }
-        if let Some(Range { start, end }) = exit.barren {
+        if let Some(Range { start, end }) = exit.unbroken {
             let [start, end] = [start, end].map(|offset| offset.wrapping_add(self.offset_shift()));
-            match self.barren.back_mut() {
+            match self.unbroken.back_mut() {
                 Some(last) if last.end >= start => last.end = last.end.max(end),
-                _ => self.barren.push_back(start..end),
+                _ => self.unbroken.push_back(start..end),
             }
         }
         match (&mut self.summary, exit.summary) {
@@ -264,11 +264,11 @@ impl OpenFile {
 
     fn forget_passed(&mut self) {
         while self
-            .barren
+            .unbroken
             .front()
             .is_some_and(|range| range.end <= self.seam.offset)
         {
-            self.barren.pop_front();
+            self.unbroken.pop_front();
         }
     }
 
@@ -297,12 +297,12 @@ impl OpenFile {
                 observer.reject(&self.known, &verdict, emit)?;
             }
             let position = judge.position().0;
-            let barren = self.barren.iter().find(|range| range.contains(&position));
+            let unbroken = self.unbroken.iter().find(|range| range.contains(&position));
             match progress? {
                 Progress::Going => {}
                 progress => break progress,
             }
-            if barren.is_some_and(|range| {
+            if unbroken.is_some_and(|range| {
                 range.end - position > BYTES_WORTH_A_JUMP && judge.skip_to(range.end)
             }) {
                 backlog = self.content_from(&file, judge.needs_from())?;

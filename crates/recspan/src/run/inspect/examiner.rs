@@ -245,10 +245,6 @@ impl Examiner<'_, '_> {
                 lacks_head = false;
                 send(Step::Head(judge.head().clone()))?;
             }
-            // Faults of a record that this judge may yet give up on would be reported twice.
-            let may_give_up = self.bounds.overrun.is_some() || origin > 0;
-            let is_flooded =
-                may_give_up && judge.verdicts.pop_if(|verdict| !verdict.is_whole).is_some();
             if has_entered {
                 memory += judge.verdicts.iter().map(Verdict::memory).sum::<usize>();
                 verdicts.append(&mut judge.verdicts);
@@ -259,7 +255,7 @@ impl Examiner<'_, '_> {
                     (has_entered, judge.tally) = (true, Default::default());
                     send(Step::Entered(judge.seam()))?;
                 }
-                Ok(Progress::Going) if !is_flooded => {}
+                Ok(Progress::Going) => {}
                 other => break other.map(|progress| exit.is_at_end = progress == Progress::Ended),
             }
             if memory > VERDICT_BYTES {
@@ -271,7 +267,10 @@ impl Examiner<'_, '_> {
         if !verdicts.is_empty() {
             send(Step::Verdicts(verdicts))?;
         }
-        (exit.seam, exit.barren) = (judge.seam(), judge.barren().filter(|_| !has_entered));
+        (exit.seam, exit.unbroken) = (
+            judge.seam(),
+            judge.unbroken_stretch().filter(|_| !has_entered),
+        );
         exit.tally = std::mem::take(&mut judge.tally);
         match outcome {
             // What a guessing judge objects to may be no record at all. If it is, the assembler will too.

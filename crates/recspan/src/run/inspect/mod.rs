@@ -160,7 +160,7 @@ pub(crate) struct Exit {
     is_at_end: bool,
     tally: Tally,
     /// Offsets between which no record ends, and no rule needs to look.
-    barren: Option<Range<u64>>,
+    unbroken: Option<Range<u64>>,
     is_last_segment: bool,
     /// The sizes of the segment itself, and its figures if they are wanted.
     stored_bytes: u64,

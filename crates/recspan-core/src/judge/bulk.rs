@@ -1,0 +1,180 @@
+//! Deals with many records of a chunk at once, without feeding them to the rules.
+
+use std::ops::Range;
+
+use super::fields::{Batch, Carry};
+use super::rules::Context;
+use super::runaway::QuoteTrail;
+use super::{Fate, Fault, FindingKind, Head, Judge, RowFaults, RowRule, Rows, Rulebook};
+
+/// The rules that read values, with what they need. A judge without any pays for none of it.
+pub(super) struct ValueReaders<'a> {
+    pub rules: Vec<Box<dyn RowRule + 'a>>,
+    batch: Batch,
+    pub carry: Carry,
+    has_started: bool,
+}
+
+impl ValueReaders<'_> {
+    pub fn new(book: &Rulebook) -> Self {
+        Self {
+            rules: Vec::new(),
+            batch: Batch::new(&book.nulls),
+            carry: Carry::default(),
+            has_started: false,
+        }
+    }
+
+    pub fn start(&mut self, head: &Head) {
+        if !std::mem::replace(&mut self.has_started, true) {
+            self.rules.iter_mut().for_each(|rule| rule.start(head));
+        }
+    }
+}
+
+/// The faults of a batch that the rulebook looks for, in the order of its rows.
+pub(super) fn faults_of(
+    rows: &Rows,
+    rules: &mut [Box<dyn RowRule + '_>],
+    book: &Rulebook,
+) -> Vec<(usize, Fault)> {
+    let mut faults = Vec::new();
+    for rule in rules {
+        let faults = &mut faults;
+        rule.judge(rows, &mut RowFaults { rows, faults });
+    }
+    faults.retain(|(_, fault)| book.rejects.has(fault.kind()));
+    faults.sort_by_key(|(row, _)| *row);
+    faults
+}
+
+impl Judge<'_> {
+    /// Judges those of `records` that every rule passes, and returns the first that one does not.
+    pub(super) fn judge_in_bulk(&mut self, records: Range<usize>) -> usize {
+        let passed = records.start..self.first_suspect(records);
+        if passed.is_empty() {
+            return passed.end;
+        }
+        if self.book.measures_columns() {
+            let (columns, number) = (&mut self.tally.columns, self.seam.records + 1);
+            (self.grid).add_rows(columns, &self.chunk, passed.clone(), number, self.book);
+        }
+        let mut from = passed.start;
+        let mut faults = self.read_values(passed.clone()).into_iter().peekable();
+        while let Some((row, fault)) = faults.next() {
+            let index = passed.start + row;
+            self.keep(from..index);
+            self.record.faults.push(fault);
+            while let Some((_, fault)) = faults.next_if(|next| next.0 == row) {
+                self.record.faults.push(fault);
+            }
+            self.reject(index);
+            from = index + 1;
+        }
+        self.keep(from..passed.end);
+        passed.end
+    }
+
+    fn first_suspect(&mut self, records: Range<usize>) -> usize {
+        let (chunk, book) = (&self.chunk, self.book);
+        let context = Context {
+            book,
+            head: &self.head,
+            seam: &self.seam,
+        };
+        let mut end = records.end;
+        for (index, passed) in self.passed.iter_mut().enumerate() {
+            if *passed < records.start {
+                *passed = match self.rules.get_mut(index) {
+                    Some(rule) => rule.pass(chunk, records.clone(), &context),
+                    None => QuoteTrail::pass(chunk, records.clone(), &context),
+                };
+            }
+            end = end.min(*passed);
+        }
+        // A batch must be a grid, also where ragged rows are allowed.
+        let is_ragged = |value| Some(chunk.separators.within(value) as u64 + 1) != self.head.fields;
+        match self.readers.is_some()
+            && book.table.is_some()
+            && !book.looks_for(FindingKind::FieldCount)
+        {
+            true => chunk.first_record(records.start..end, is_ragged),
+            false => end,
+        }
+    }
+
+    /// Shows the records to the rules that read values, and returns their faults.
+    fn read_values(&mut self, records: Range<usize>) -> Vec<(usize, Fault)> {
+        let Some(readers) = &mut self.readers else {
+            return Vec::new();
+        };
+        readers.start(&self.head);
+        let (chunk, number) = (&self.chunk, self.seam.records + 1);
+        let rows = match self.head.fields {
+            Some(columns) => (readers.batch).rows(
+                chunk,
+                records.clone(),
+                (columns as usize, number),
+                self.book,
+            ),
+            None => readers.carry.json_rows(chunk, records.clone(), number),
+        };
+        let mut faults = faults_of(&rows, &mut readers.rules, self.book);
+        let mut from = 0;
+        for faulty in faults.iter().map(|fault| fault.0).chain([rows.len()]) {
+            for rule in readers.rules.iter_mut().filter(|_| from < faulty) {
+                rule.keep(&rows, from..faulty, &mut self.tally);
+            }
+            from = faulty + 1;
+        }
+        for (row, fault) in &mut faults {
+            let start = fault.spot.preview_start(rows.range(*row).start);
+            fault.spot.pin_to(
+                rows.range(*row).start,
+                &chunk.bytes[(start - chunk.start) as usize..],
+            );
+        }
+        faults
+    }
+
+    fn keep(&mut self, records: Range<usize>) {
+        if records.is_empty() {
+            return;
+        }
+        let (chunk, count) = (&self.chunk, records.len() as u64);
+        let is_shared = chunk.framer.ends().shared().is_some();
+        for index in records
+            .clone()
+            .take(if is_shared { 1 } else { records.len() })
+        {
+            let spot = || chunk.spot(chunk.value(index).end);
+            (self.tally).add_terminators(
+                chunk.terminator(index),
+                if is_shared { count } else { 1 },
+                spot,
+            );
+        }
+        let span = chunk.span(&records);
+        for sign in &self.book.watches {
+            sign.look(chunk, span.clone(), &mut self.tally.signs);
+        }
+        self.tally.rows += count;
+        let (after, terminator) = (chunk.spot(span.end), chunk.terminator(records.end - 1));
+        self.pass_records(count, after, terminator, Fate::Kept);
+    }
+
+    /// Gives the verdict on a record whose only faults are in its values, and have their previews.
+    fn reject(&mut self, index: usize) {
+        let (chunk, record) = (&self.chunk, &mut self.record);
+        let (line_end, end) = (
+            chunk.spot(chunk.value(index).end),
+            chunk.spot(chunk.ends()[index].into()),
+        );
+        (record.value.end, record.terminator) = (line_end.offset, chunk.terminator(index));
+        let (terminator, verdict) = (record.terminator, self.verdict(end.offset, line_end.line));
+        self.verdicts.push(verdict);
+        self.tally.rejected += 1;
+        self.tally.add_terminators(terminator, 1, || line_end);
+        self.pass_records(1, end, terminator, Fate::Rejected);
+    }
+}

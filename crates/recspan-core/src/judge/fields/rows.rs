@@ -1,0 +1,263 @@
+//! A batch of rows, as a rule sees it.
+
+use std::ops::Range;
+
+use super::Width;
+use crate::judge::chunk::Chunk;
+use crate::judge::{Code, Fault, Spot};
+
+/// How much of its value a fault keeps.
+const SHOWN_BYTES: usize = 256;
+
+/// How a value was written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Form {
+    /// One of the [`Nulls`](super::Nulls), or JSON's `null`. It has no bytes.
+    Null,
+    /// A field without quotes.
+    #[default]
+    Bare,
+    /// A field with quotes, or a JSON string.
+    Quoted,
+    /// This and the rest are JSON's, and their bytes are as written.
+    Number,
+    Boolean,
+    Object,
+    Array,
+}
+
+/// A field or a member's value, without its quoting and with its escapes decoded.
+#[derive(Clone, Copy, Debug)]
+pub struct Value<'a> {
+    pub bytes: &'a [u8],
+    pub form: Form,
+    /// Whether `bytes` is only its start. All of it went to [`RowRule::stream`](super::RowRule).
+    pub is_cut: bool,
+    whole: Option<Width>,
+}
+
+impl<'a> Value<'a> {
+    pub(super) fn new(bytes: &'a [u8], form: Form) -> Self {
+        Self {
+            bytes: if form == Form::Null { &[] } else { bytes },
+            form,
+            is_cut: false,
+            whole: None,
+        }
+    }
+
+    #[inline]
+    pub fn is_null(&self) -> bool {
+        self.form == Form::Null
+    }
+
+    /// The size of the whole value, with characters counted as in UTF-8.
+    #[inline]
+    pub fn width(&self) -> Width {
+        self.whole.unwrap_or_else(|| Width::of(self.bytes))
+    }
+}
+
+/// Where a value's bytes are.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Cell {
+    pub start: u32,
+    pub length: u16,
+    pub form: Form,
+    pub store: Store,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Store {
+    #[default]
+    Chunk,
+    Copy,
+    /// The copy has only its start.
+    Cut,
+}
+
+/// The values of a batch, row after row. For JSON, names and values take turns.
+#[derive(Default)]
+pub(super) struct Cells {
+    pub cells: Vec<Cell>,
+    pub copy: Vec<u8>,
+    /// The index and the whole width of each value that is cut.
+    pub cut: Vec<(usize, Width)>,
+    /// For JSON, the index after each row's last cell.
+    pub row_ends: Vec<usize>,
+    /// The offset and the line of each value that came in pieces.
+    pub places: Vec<(u64, u64)>,
+}
+
+impl Cells {
+    pub fn clear(&mut self) {
+        self.cells.clear();
+        self.copy.clear();
+        self.cut.clear();
+        self.row_ends.clear();
+        self.places.clear();
+    }
+
+    #[cold]
+    fn whole_width(&self, index: usize) -> Option<Width> {
+        let found = self.cut.binary_search_by_key(&index, |cut| cut.0);
+        found.ok().map(|found| self.cut[found].1)
+    }
+}
+
+/// The records that a batch comes from.
+pub(super) enum Origin<'a> {
+    /// One for each row from the record `first` on. A table's fields are at `starts`.
+    Chunk {
+        chunk: &'a Chunk,
+        first: usize,
+        starts: &'a [u16],
+    },
+    /// Only a line of several JSON values is more than one row.
+    Record { value: Range<u64>, line: u64 },
+}
+
+/// Some neighbouring rows. Rows and columns count from 0.
+pub struct Rows<'a> {
+    pub(super) cells: &'a Cells,
+    /// What a [`Store::Chunk`] is in, and what the others are.
+    pub(super) texts: [&'a [u8]; 2],
+    pub(super) count: usize,
+    pub(super) columns: usize,
+    pub(super) first_number: u64,
+    pub(super) origin: Origin<'a>,
+}
+
+impl<'a> Rows<'a> {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    /// The fields in each row, which differ from the table's only where that is allowed. For JSON it
+    /// is 0.
+    #[inline]
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    #[inline(always)]
+    pub fn column(&self, column: usize) -> impl ExactSizeIterator<Item = Value<'a>> + '_ {
+        (0..self.count).map(
+            #[inline(always)]
+            move |row| self.value(row, column),
+        )
+    }
+
+    /// A column that the row lacks is NULL.
+    #[inline(always)]
+    pub fn value(&self, row: usize, column: usize) -> Value<'a> {
+        match column < self.columns {
+            true => self.at(row * self.columns + column),
+            false => Value::new(&[], Form::Null),
+        }
+    }
+
+    /// The names and values in a row of JSON. A value that is no object has none.
+    #[inline]
+    pub fn members(&self, row: usize) -> impl Iterator<Item = (&'a [u8], Value<'a>)> + '_ {
+        let names = self.cells_of(row).step_by(2);
+        names.map(|name| (self.at(name).bytes, self.at(name + 1)))
+    }
+
+    /// This and the next two are the judge's own, and so still lack its [`Shift`](crate::judge::Shift).
+    #[inline]
+    pub fn number(&self, row: usize) -> u64 {
+        match self.origin {
+            Origin::Chunk { .. } => self.first_number + row as u64,
+            Origin::Record { .. } => self.first_number,
+        }
+    }
+
+    /// The line on which the row starts.
+    pub fn line(&self, row: usize) -> u64 {
+        match self.origin {
+            Origin::Chunk { chunk, first, .. } => chunk.line(chunk.value(first + row).start),
+            Origin::Record { line, .. } => line,
+        }
+    }
+
+    /// The offsets of the row, without its terminator.
+    pub fn range(&self, row: usize) -> Range<u64> {
+        match &self.origin {
+            Origin::Chunk { chunk, first, .. } => {
+                let value = chunk.value(first + row);
+                chunk.offset(value.start)..chunk.offset(value.end)
+            }
+            Origin::Record { value, .. } => value.clone(),
+        }
+    }
+
+    #[inline(always)]
+    fn at(&self, index: usize) -> Value<'a> {
+        let cell = self.cells.cells[index];
+        let (text, start) = (usize::from(cell.store != Store::Chunk), cell.start as usize);
+        let is_cut = cell.store == Store::Cut;
+        Value {
+            bytes: &self.texts[text][start..start + usize::from(cell.length)],
+            form: cell.form,
+            is_cut,
+            whole: is_cut.then(|| self.cells.whole_width(index)).flatten(),
+        }
+    }
+
+    #[inline]
+    fn cells_of(&self, row: usize) -> Range<usize> {
+        match &self.cells.row_ends[..] {
+            [] => 0..0,
+            ends => row.checked_sub(1).map_or(0, |before| ends[before])..ends[row],
+        }
+    }
+
+    fn spot(&self, index: usize) -> Spot {
+        match (self.cells.places.get(index), &self.origin) {
+            (None, Origin::Chunk { chunk, starts, .. }) => chunk.spot(starts[index].into()),
+            (place, _) => place.map_or_else(Spot::default, |&(at, line)| Spot::new(at, line)),
+        }
+    }
+}
+
+/// Takes the faults of one batch, in any order.
+pub struct RowFaults<'a> {
+    pub(in crate::judge) rows: &'a Rows<'a>,
+    pub(in crate::judge) faults: &'a mut Vec<(usize, Fault)>,
+}
+
+impl RowFaults<'_> {
+    /// Blames a row, or the value in one of its columns. For JSON, a column is a member's index.
+    pub fn add(&mut self, row: usize, column: Option<usize>, code: Code) -> &mut Fault {
+        let rows = self.rows;
+        let mut fault = Fault::new(code, Spot::new(rows.range(row).start, rows.line(row)));
+        fault.column = column.map(|column| column as u64 + 1);
+        let index = column.and_then(|column| match rows.columns {
+            0 => rows.cells_of(row).nth(2 * column + 1),
+            columns => (column < columns).then_some(row * columns + column),
+        });
+        if let Some(index) = index {
+            let shown = |index| {
+                rows.at(index)
+                    .bytes
+                    .iter()
+                    .take(SHOWN_BYTES)
+                    .copied()
+                    .collect()
+            };
+            fault.spot = rows.spot(index);
+            fault.value = (!rows.at(index).is_null()).then(|| shown(index));
+            fault.name = (rows.columns == 0).then(|| shown(index - 1));
+        }
+        let added = self.faults.len();
+        self.faults.push((row, fault));
+        &mut self.faults[added].1
+    }
+}

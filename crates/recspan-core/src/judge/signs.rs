@@ -1,0 +1,40 @@
+//! Things that are no fault, but that a loader may need a setting for.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::chunk::Chunk;
+use super::{Spot, bits};
+
+/// Only the first place of each is kept, so it costs nothing once it has been seen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Sign {
+    /// One that opens a field.
+    Quote,
+    DoubledQuote,
+    Backslash,
+    BreakInQuotes,
+}
+
+impl Sign {
+    pub(super) fn look(self, chunk: &Chunk, range: Range<usize>, seen: &mut BTreeMap<Self, Spot>) {
+        if seen.contains_key(&self) {
+            return;
+        }
+        let first = match self {
+            Self::Quote => bits::first(chunk.openings(), range),
+            Self::DoubledQuote => chunk.framer.quotes().and_then(|quotes| {
+                let seconds =
+                    |word: usize| quotes.quotes[word] & quotes.data[word] & !quotes.openings[word];
+                bits::first_where(seconds, range)
+            }),
+            Self::Backslash => {
+                memchr::memchr(b'\\', &chunk.bytes[range.clone()]).map(|at| range.start + at)
+            }
+            Self::BreakInQuotes => bits::first(&chunk.quoted_ends, range),
+        };
+        seen.extend(first.map(|at| (self, chunk.spot(at))));
+    }
+}
