@@ -53,8 +53,10 @@ impl State {
     }
 
     /// For a caller that has looked ahead, and seen that the undecided bytes are data.
-    pub(crate) fn forget_undecided(&mut self) {
-        self.pending = 0;
+    pub(crate) fn forget_undecided(&mut self, framing: &Framing) {
+        if framing.delimiter().is_some() {
+            self.pending = 0;
+        }
         if let Quoting::InSeparator(_) = self.quoting {
             self.quoting = Quoting::InField;
         }

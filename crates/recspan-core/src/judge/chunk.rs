@@ -126,7 +126,7 @@ impl Chunk {
                 *state = entry;
                 self.framer.frame(state, &held[..length]);
             }
-            state.forget_undecided();
+            state.forget_undecided(&self.framing);
         }
         (self.start, self.first_line, self.length) = (start, line, length);
 
