@@ -155,6 +155,9 @@ kinds! {
     NotARow = "not_a_row", Record, Nothing, "Title or footer that would load",
         "The line is a title or a footer, which the loader cannot be told to skip.",
         "Delete it.";
+    UnsupportedDialect = "unsupported_dialect", File, Nothing, "Form that the engine cannot read",
+        "The file is written in a way that the loader cannot be told, such as its separator or its encoding.",
+        "Export it as UTF-8 CSV with commas.";
 }
 
 impl FindingKind {

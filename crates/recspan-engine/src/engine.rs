@@ -12,8 +12,7 @@ pub struct Engine {
     /// What its makers call it.
     #[doc(hidden)]
     pub title: &'static str,
-    #[doc(hidden)]
-    pub evidence: Evidence,
+    pub(crate) evidence: Evidence,
     #[doc(hidden)]
     pub length: Length,
     /// How its SQL spells names and text.
@@ -22,14 +21,14 @@ pub struct Engine {
     pub(crate) loaders: &'static [Loader],
     /// The engines that this name stands for, each for the formats that it loads.
     pub(crate) variants: &'static [Engine],
-    /// What a file is read as unless the options say otherwise, since the engine reads nothing else.
+    /// What a file is read as unless the options say otherwise.
     #[doc(hidden)]
-    pub only_format: Option<Format>,
+    pub usual_format: Option<Format>,
 }
 
 /// How an engine's rules are known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Evidence {
+pub(crate) enum Evidence {
     /// The tests load files into it.
     Run,
     /// From its maker's documentation.
@@ -45,7 +44,7 @@ impl Engine {
         syntax: Syntax::STANDARD,
         loaders: &[],
         variants: &[],
-        only_format: None,
+        usual_format: None,
     };
 
     /// The name that `--engine` and [`FromStr`](std::str::FromStr) take.
@@ -53,16 +52,26 @@ impl Engine {
         self.name
     }
 
+    /// Whether the tests load files into it. If not, its rules are from its maker's documentation.
+    pub fn is_tested(&self) -> bool {
+        self.evidence == Evidence::Run
+    }
+
     /// Whether the limit on a record's length follows from the size of a JVM's heap.
     pub fn has_heap(&self) -> bool {
         self.length.follows_heap()
     }
 
+    /// Whether it has a way to load files of this format.
+    #[doc(hidden)]
+    pub fn reads(&self, format: Format) -> bool {
+        self.loader(format).formats.contains(&format)
+    }
+
     /// The engine that this name stands for when a file has this format.
     #[doc(hidden)]
     pub fn for_format(&self, format: Format) -> &Self {
-        let reads = |engine: &&Self| engine.loader(format).formats.contains(&format);
-        let variant = self.variants.iter().find(reads);
+        let variant = self.variants.iter().find(|engine| engine.reads(format));
         variant.or(self.variants.first()).unwrap_or(self)
     }
 

@@ -10,6 +10,7 @@ const MOST_IN_A_JVM: u64 = 512 * MIB;
 pub struct Length {
     pub(crate) bound: Bound,
     pub counts: Counts,
+    pub counts_twice: Option<u8>,
     pub(crate) setting: Option<Setting>,
     /// Where the limit is known from.
     pub source: &'static str,
@@ -40,6 +41,7 @@ impl Length {
         Self {
             bound: Bound::Bytes(bytes),
             counts: Counts::Value,
+            counts_twice: None,
             setting: None,
             source,
         }

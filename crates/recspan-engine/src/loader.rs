@@ -3,6 +3,7 @@
 use recspan_core::judge::{Code, Kinds, Rulebook};
 use recspan_core::{Encoding, FindingKind, Format, Framing, Invalid};
 
+use crate::Pitfall;
 use crate::codecs::{Codecs, Opener};
 use crate::quirks::Quirks;
 use crate::slot::{Slot, Template};
@@ -18,6 +19,7 @@ pub struct Loader {
     pub(crate) quirks: Quirks,
     /// The settings that let a record with a fault load.
     pub(crate) cures: &'static [(Case, &'static str)],
+    pub(crate) pitfalls: &'static [Pitfall],
     pub max_field_bytes: Option<u64>,
     pub max_columns: Option<u64>,
     pub max_compressed_bytes: Option<u64>,
@@ -80,6 +82,7 @@ impl Loader {
         precautions: &[],
         quirks: Quirks::NONE,
         cures: &[],
+        pitfalls: &[],
         max_field_bytes: None,
         max_columns: None,
         max_compressed_bytes: None,
@@ -137,6 +140,11 @@ impl Loader {
             [] => self.typed_template.unwrap_or(self.template).takes(slot),
             members => members.iter().all(|(_, loader)| loader.takes(slot)),
         }
+    }
+
+    /// Whether its statement lists the columns even where no table is known.
+    pub fn needs_columns(&self) -> bool {
+        self.template.takes(Slot::Definitions) || self.template.takes(Slot::TypeMap)
     }
 
     /// Whether it can read a file in this encoding.

@@ -48,7 +48,7 @@ impl Obstacle {
     pub fn kind(self) -> FindingKind {
         match self {
             Self::Codec { .. } | Self::Extension(_) | Self::Stream(_) => FindingKind::UnsafeCodec,
-            _ => FindingKind::FileLimit,
+            _ => FindingKind::UnsupportedDialect,
         }
     }
 }

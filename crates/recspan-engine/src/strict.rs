@@ -35,6 +35,7 @@ pub(crate) fn strictest_of(engines: &'static [Engine]) -> Engine {
             title: "some engine",
             length: Length {
                 setting: None,
+                counts_twice: engines.iter().find_map(|engine| engine.length.counts_twice),
                 source: "the least of any engine",
                 ..least.unwrap_or(Engine::PLAIN.length)
             },
@@ -68,6 +69,11 @@ fn loader(format: &'static Format, members: &'static [(&str, &Loader)]) -> Loade
         max_columns: least(|loader| loader.max_columns),
         max_compressed_bytes: least(|loader| loader.max_compressed_bytes),
         max_bytes_with_breaks: least(|loader| loader.max_bytes_with_breaks),
+        pitfalls: readers()
+            .flat_map(|loader| loader.pitfalls)
+            .copied()
+            .collect::<Vec<_>>()
+            .leak(),
         members,
         ..Loader::PLAIN
     }

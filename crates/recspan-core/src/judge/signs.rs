@@ -15,7 +15,8 @@ pub enum Sign {
     Quote,
     DoubledQuote,
     Backslash,
-    BreakInQuotes,
+    /// A `"` in a table that has no quoting.
+    QuoteAsData,
 }
 
 impl Sign {
@@ -23,17 +24,16 @@ impl Sign {
         if seen.contains_key(&self) {
             return;
         }
+        let find = |byte| Some(range.start + memchr::memchr(byte, &chunk.bytes[range.clone()])?);
         let first = match self {
-            Self::Quote => bits::first(chunk.openings(), range),
+            Self::Quote => bits::first(chunk.openings(), range.clone()),
             Self::DoubledQuote => chunk.framer.quotes().and_then(|quotes| {
                 let seconds =
                     |word: usize| quotes.quotes[word] & quotes.data[word] & !quotes.openings[word];
-                bits::first_where(seconds, range)
+                bits::first_where(seconds, range.clone())
             }),
-            Self::Backslash => {
-                memchr::memchr(b'\\', &chunk.bytes[range.clone()]).map(|at| range.start + at)
-            }
-            Self::BreakInQuotes => bits::first(&chunk.quoted_ends, range),
+            Self::Backslash => find(b'\\'),
+            Self::QuoteAsData => find(b'"'),
         };
         seen.extend(first.map(|at| (self, chunk.spot(at))));
     }

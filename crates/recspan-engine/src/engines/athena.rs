@@ -1,6 +1,4 @@
 //! A table of Amazon Athena. It runs Trino's readers, so it is held to what was measured on those.
-//!
-//! The pages are under <https://docs.aws.amazon.com/athena/latest/ug/>.
 
 use super::trino;
 use super::words::*;
@@ -70,7 +68,12 @@ const OPENX: &[Clause] = &[(
 )];
 
 #[rustfmt::skip]
-const CSV: Loader = Loader { codecs: CODECS, template: Template { clauses: &[CREATE, OPEN_CSV, END], ..TEMPLATE }, ..trino::CSV };
+const CSV: Loader = Loader {
+    pitfalls: &[Pitfall::at(&[Sign::Backslash], r"without 'escapeChar' = '\u0000', Athena drops it, or makes the row NULLs")],
+    codecs: CODECS,
+    template: Template { clauses: &[CREATE, OPEN_CSV, END], ..TEMPLATE },
+    ..trino::CSV
+};
 #[rustfmt::skip]
 const TEXT: Loader = Loader { codecs: CODECS, template: Template { clauses: &[CREATE, DELIMITED, END], ..TEMPLATE }, ..trino::TEXT };
 #[rustfmt::skip]

@@ -88,13 +88,15 @@ const CSV: Loader = Loader {
     // API: allow_jagged_rows, encoding, preserve_ascii_control_characters and allow_quoted_newlines.
     minds: &[FieldCount, InvalidEncoding, NulByte, NewlineInField],
     precautions: &[UnclosedQuote, StrayQuote, LineEnding, BlankRecord, RepeatedHeader],
-    quirks: Quirks { line_ends: LineEnds::NoLoneCr, skips_blank_rows: true, ..Quirks::NONE },
+    // CSV: a BOM must go.
+    quirks: Quirks { bom: Bom::Refused, line_ends: LineEnds::NoLoneCr, skips_blank_rows: true, ..Quirks::NONE },
     cures: &[
         (Case::TooFewFields, "--allow_jagged_rows"),
         (Case::TooManyFields, "--ignore_unknown_values, which drops the extra values"),
         (Case::Any(NulByte), "--preserve_ascii_control_characters"),
         (Case::Any(NewlineInField), "--allow_quoted_newlines"),
     ],
+    pitfalls: &[Pitfall::at(&[Sign::QuoteAsData], "without --quote='', BigQuery takes one at the start of a field for quoting")],
     // Quotas, but for the last, which is a precaution.
     max_columns: Some(10_000),
     max_compressed_bytes: Some(4_000_000_000),
@@ -115,8 +117,8 @@ const JSON: Loader = Loader {
     // JSON: each object must be on a line of its own.
     minds: &[InvalidJson, JoinedJson, JsonLimit],
     precautions: &[InvalidEncoding],
-    // Quotas: records nest 15 deep.
-    quirks: Quirks { json: JsonRules { max_depth: 16, ..ROWS_OF_JSON }, ..Quirks::NONE },
+    // Quotas: records nest 15 deep, below the row. The BOM is a precaution.
+    quirks: Quirks { json: JsonRules { max_depth: 16, ..ROWS_OF_JSON }, bom: Bom::Refused, ..Quirks::NONE },
     max_compressed_bytes: CSV.max_compressed_bytes,
     codecs: CSV.codecs,
     template: Template { clauses: &[&[("bq load --source_format=NEWLINE_DELIMITED_JSON", Always)], ARGUMENTS], ..COMMAND },

@@ -5,7 +5,6 @@ use super::words::*;
 pub(super) const ENGINE: Engine = Engine {
     name: "duckdb",
     variants: &[CSV_ENGINE, JSON_ENGINE],
-    only_format: None,
     ..CSV_ENGINE
 };
 
@@ -27,7 +26,7 @@ const CSV_ENGINE: Engine = Engine {
     },
     syntax: SQL,
     loaders: &[CSV],
-    only_format: Some(Csv),
+    usual_format: Some(Csv),
     ..Engine::PLAIN
 };
 
@@ -45,7 +44,7 @@ const JSON_ENGINE: Engine = Engine {
         )
     },
     loaders: &[JSON],
-    only_format: Some(Jsonl),
+    usual_format: Some(Jsonl),
     ..CSV_ENGINE
 };
 
@@ -119,9 +118,14 @@ const CSV: Loader = Loader {
     minds: &[UnclosedQuote, StrayQuote, FieldCount, InvalidEncoding, LineEnding, BlankRecord, RepeatedHeader],
     quirks: Quirks {
         quotes: QuoteStyle::Padded,
-        skips_blank_rows: true,
-        misreads_start: true,
+        inner_quotes_are_data: true,
+        bom: Bom::HidesQuote,
         refuses_c1_controls: true,
+        skips_header_undecoded: true,
+        takes_lf_after_separator: true,
+        first_break_sets_terminator: true,
+        skips_blank_rows: true,
+        reads_lone_blank_as_null: true,
         ..Quirks::NONE
     },
     cures: &[
@@ -129,6 +133,10 @@ const CSV: Loader = Loader {
         (Case::TooManyFields, "strict_mode=false, which drops the extra values"),
         (Case::Any(LineEnding), "strict_mode=false"),
     ],
+    pitfalls: &[Pitfall {
+        after_line: 20_480,
+        ..Pitfall::at(&[Sign::Quote], "without the statement's quote and escape, DuckDB guesses from the first 20,480 lines that the file has none")
+    }],
     separators: Separators { max_bytes: 4, ..Separators::ANY },
     encodings: &[(Encoding::Latin1, "latin-1")],
     codecs: Codecs::told(&[(Codec::None, "none"), (Codec::Gzip, "gzip"), (Codec::Zstd, "zstd")]),

@@ -20,11 +20,13 @@ pub(super) const ENGINE: Engine = Engine {
     },
     syntax: Syntax::HIVE,
     loaders: &[LINES, FIXED],
+    usual_format: Some(Lines),
     ..Engine::PLAIN
 };
 
 pub(super) const LINE_READER: Quirks = Quirks {
     quotes: QuoteStyle::Lenient,
+    inner_quotes_are_data: true,
     line_ends: LineEnds::NoLoneCr,
     skips_blank_rows: true,
     ..Quirks::NONE

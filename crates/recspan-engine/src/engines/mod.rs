@@ -3,6 +3,8 @@
 use std::str::FromStr;
 use std::sync::LazyLock;
 
+use recspan_core::{FindingKind, Format};
+
 use crate::{Engine, strict};
 
 mod athena;
@@ -34,18 +36,19 @@ mod words {
     pub(super) use recspan_codec::Codec;
     pub(super) use recspan_core::FindingKind::*;
     pub(super) use recspan_core::Format::{Csv, Fixed, Jsonl, Lines, Text};
-    pub(super) use recspan_core::judge::{Code, Counts, JsonRules, LineEnds};
+    pub(super) use recspan_core::judge::{Bom, Code, Counts, Escapes, JsonRules, LineEnds, Sign};
     pub(super) use recspan_core::{Encoding, QuoteStyle, Terminator};
     pub(super) use recspan_types::Letters;
 
     pub(super) use crate::codecs::{Chosen, Codecs, Opener, Stream};
+    pub(super) use crate::engine::Evidence;
     pub(super) use crate::length::{Bound, Length, MIB, Setting};
     pub(super) use crate::loader::{Case, Loader, Separators};
     pub(super) use crate::quirks::{Quirks, ROWS_OF_JSON};
     pub(super) use crate::slot::Slot::{self, Allowed, Always};
     pub(super) use crate::slot::{Clause, Local, Paths, Template, Wildcards};
     pub(super) use crate::syntax::{Strings, Syntax};
-    pub(super) use crate::{Engine, Evidence};
+    pub(super) use crate::{Engine, Pitfall};
 }
 
 impl Engine {
@@ -58,6 +61,17 @@ impl Engine {
             named.chain([strict::strictest_of(LISTED)]).collect()
         });
         &ALL
+    }
+
+    /// The titles of the engines that mind `kind` in a file of this format.
+    #[doc(hidden)]
+    pub fn titles_minding(kind: FindingKind, format: Format) -> Vec<&'static str> {
+        let minds = |engine: &&Engine| engine.loader(format).rejects().has(kind);
+        LISTED
+            .iter()
+            .filter(minds)
+            .map(|engine| engine.title)
+            .collect()
     }
 }
 

@@ -55,8 +55,19 @@ const LOAD_DATA: Template = Template {
 #[rustfmt::skip]
 const TABLE: Loader = Loader {
     formats: &[Csv, Text, Lines],
-    minds: &[UnclosedQuote, StrayQuote, FieldCount, InvalidEncoding, LineEnding, BlankRecord, RepeatedHeader],
-    quirks: Quirks { quotes: QuoteStyle::Lenient, limits_escapes: false, ..Quirks::NONE },
+    minds: &[UnclosedQuote, StrayQuote, FieldCount, InvalidEncoding, LineEnding, BlankRecord, RepeatedHeader, MisreadValue],
+    quirks: Quirks {
+        inner_quotes_are_data: true,
+        escapes: Escapes::Mysql,
+        limits_escapes: false,
+        bom: Bom::Data,
+        needs_end_after_separator: true,
+        ..Quirks::NONE
+    },
+    pitfalls: &[Pitfall::at(
+        &[Sign::Backslash],
+        "without ESCAPED BY '', MySQL takes it for an escape, which alters the value and can silently join rows",
+    )],
     max_columns: Some(1017),
     separators: Separators { usual: b'\t', ..Separators::ANY },
     // What it calls latin1 is Windows-1252.
@@ -71,7 +82,8 @@ const JSON: Loader = Loader {
     formats: &[Jsonl],
     minds: &[InvalidJson, JoinedJson, JsonLimit, InvalidEncoding, LineEnding, BlankRecord],
     quirks: Quirks {
-        json: JsonRules { pairs_surrogates: true, max_depth: 100, max_digits: 308, ..JsonRules::RFC_8259 },
+        json: JsonRules { pairs_surrogates: true, max_depth: 100, max_exponent: 307, ..JsonRules::RFC_8259 },
+        bom: Bom::Data,
         ..Quirks::NONE
     },
     loads_json_whole: true,

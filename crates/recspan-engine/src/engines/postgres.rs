@@ -24,6 +24,9 @@ pub(super) const SQL: Syntax = Syntax {
     ..Syntax::STANDARD
 };
 
+const BACKSLASHES_AS_DATA: &str =
+    r"FORMAT csv, QUOTE E'\001' in place of FORMAT text, if no backslash in the file is an escape";
+
 const COPY: &[Clause] = &[
     ("SET datestyle = 'ISO, {}'; ", Slot::DateOrder),
     (r"\copy {}", Slot::Table),
@@ -47,7 +50,7 @@ const CSV: Loader = Loader {
         UnclosedQuote, StrayQuote, FieldCount, InvalidEncoding, NulByte, LineEnding, BlankRecord, RepeatedHeader,
         EndMarker,
     ],
-    quirks: Quirks { quotes: QuoteStyle::Toggling, ..Quirks::NONE },
+    quirks: Quirks { quotes: QuoteStyle::Toggling, inner_quotes_are_data: true, bom: Bom::Data, ..Quirks::NONE },
     max_columns: Some(1600),
     encodings: &[(Encoding::Utf8, "UTF8"), (Encoding::Latin1, "LATIN1"), (Encoding::Windows1252, "WIN1252")],
     codecs: Codecs::told(&[
@@ -64,8 +67,21 @@ const CSV: Loader = Loader {
 #[rustfmt::skip]
 const TEXT: Loader = Loader {
     formats: &[Text, Lines],
-    minds: &[FieldCount, InvalidEncoding, NulByte, LineEnding, NewlineInField, BlankRecord, RepeatedHeader, EndMarker],
-    quirks: Quirks { backslash_escapes: true, implies_escape: true, ..Quirks::NONE },
+    minds: &[
+        FieldCount, InvalidEncoding, NulByte, LineEnding, NewlineInField, BlankRecord, RepeatedHeader, EndMarker,
+        MisreadValue,
+    ],
+    quirks: Quirks { escapes: Escapes::Postgres, implies_escape: true, bom: Bom::Data, ..Quirks::NONE },
+    cures: &[
+        (Case::Just(Code::EscapeAltersValue), BACKSLASHES_AS_DATA),
+        (Case::Just(Code::EscapeSpellsInvalidByte), BACKSLASHES_AS_DATA),
+        (Case::Just(Code::EscapeSpellsNul), BACKSLASHES_AS_DATA),
+        (Case::Just(Code::EscapedLineEnd), BACKSLASHES_AS_DATA),
+    ],
+    pitfalls: &[Pitfall::at(
+        &[Sign::Backslash],
+        r"unless it has FORMAT csv, QUOTE E'\001' in place of FORMAT text, PostgreSQL reads \n and \t as escapes, also in C:\new\table",
+    )],
     separators: Separators {
         never: b"\0\\.Nabcdefghijklmnopqrstuvwxyz0123456789",
         usual: b'\t',
@@ -80,7 +96,15 @@ const TEXT: Loader = Loader {
 const JSON: Loader = Loader {
     formats: &[Jsonl],
     minds: &[InvalidJson, JoinedJson, JsonLimit, InvalidEncoding, LineEnding, BlankRecord],
-    quirks: Quirks { json: JsonRules { pairs_surrogates: true, ..JsonRules::RFC_8259 }, ..Quirks::NONE },
+    quirks: Quirks {
+        // A number has up to 16,383 digits after the point.
+        json: JsonRules {
+            pairs_surrogates: true, refuses_nul_escape: true, max_digits: 8000, max_exponent: 8000, ..JsonRules::RFC_8259
+        },
+        bom: Bom::Data,
+        ..Quirks::NONE
+    },
+    pitfalls: &[Pitfall::at(&[Sign::Backslash], "without FORMAT csv and the statement's DELIMITER and QUOTE, PostgreSQL drops it")],
     loads_json_whole: true,
     template: Template {
         clauses: &[COPY, &[(r" (FORMAT csv, DELIMITER E'\001', QUOTE E'\002'", Always)], END],

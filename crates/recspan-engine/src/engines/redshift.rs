@@ -11,10 +11,14 @@ use super::words::*;
 pub(super) const ENGINE: Engine = Engine {
     name: "redshift",
     title: "Redshift",
-    length: Length::of(
-        4_000_000,
-        "4 MB in Redshift's COPY documentation, read as decimal",
-    ),
+    // COPY. That a pipe counts twice is a precaution.
+    length: Length {
+        counts_twice: Some(b'|'),
+        ..Length::of(
+            4_000_000,
+            "4 MB in Redshift's COPY documentation, read as decimal",
+        )
+    },
     syntax: SQL,
     loaders: &[CSV, JSON],
     ..Engine::PLAIN
@@ -58,12 +62,13 @@ const CSV: Loader = Loader {
     minds: &[StrayQuote, FieldCount, FieldTooLong, InvalidEncoding, NulByte, BlankRecord],
     precautions: &[UnclosedQuote, LineEnding, RepeatedHeader],
     // Format: white space between a separator and a quote is ignored.
-    quirks: Quirks { quotes: QuoteStyle::Padded, ..Quirks::NONE },
+    quirks: Quirks { quotes: QuoteStyle::Padded, limits_escapes: false, ..Quirks::NONE },
     cures: &[
         (Case::TooFewFields, "FILLRECORD"),
         (Case::Any(FieldTooLong), "TRUNCATECOLUMNS, which cuts the value"),
         (Case::Just(Code::BlankLine), "IGNOREBLANKLINES"),
     ],
+    // The widest VARCHAR and the widest table. Neither is on these pages, so both are precautions.
     max_field_bytes: Some(65_535),
     max_columns: Some(1600),
     // Format: DELIMITER may have several characters.
@@ -79,7 +84,7 @@ const JSON: Loader = Loader {
     formats: &[Jsonl],
     // JSON: objects need no lines of their own, so several may share one.
     minds: &[InvalidJson, JsonLimit, InvalidEncoding],
-    quirks: Quirks { json: JsonRules { max_string: 65_535, ..ROWS_OF_JSON }, ..Quirks::NONE },
+    quirks: Quirks { json: JsonRules { max_string_bytes: 65_535, ..ROWS_OF_JSON }, ..Quirks::NONE },
     codecs: CSV.codecs,
     template: Template { clauses: &[COPY, &[(" JSON 'auto ignorecase'", Always)], END], ..CSV.template },
     ..Loader::PLAIN

@@ -65,6 +65,11 @@ const CSV: Loader = Loader {
         (Case::Just(Code::BlankLine), "SKIP_BLANK_LINES = TRUE"),
         (Case::Any(FieldTooLong), "a column of VARCHAR(134217728)"),
     ],
+    // COPY: ESCAPE_UNENCLOSED_FIELD.
+    pitfalls: &[Pitfall::at(
+        &[Sign::Backslash],
+        "without ESCAPE_UNENCLOSED_FIELD = NONE, Snowflake takes one outside quotes for an escape, which can join rows",
+    )],
     // Text: the default for a VARCHAR.
     max_field_bytes: Some(16 * MIB),
     // COPY: FIELD_DELIMITER, RECORD_DELIMITER, ENCODING and COMPRESSION.

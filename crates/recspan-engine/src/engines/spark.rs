@@ -96,6 +96,11 @@ const CSV: Loader = Loader {
     formats: &[Csv, Text],
     minds: &[UnclosedQuote, StrayQuote, FieldCount, InvalidEncoding, LineEnding, NewlineInField, RepeatedHeader],
     cures: &[CR_AMONG_LFS, (Case::Any(NewlineInField), "multiLine=True")],
+    pitfalls: &[
+        Pitfall::at(&[Sign::DoubledQuote], "without escape='\"', Spark spoils the value and can tear the row"),
+        Pitfall::at(&[Sign::Backslash, Sign::Quote], "without escape='\"', Spark takes one inside quotes for an escape"),
+        Pitfall::at(&[Sign::QuoteAsData], "without quote='', Spark takes one at the start of a field for quoting"),
+    ],
     max_columns: Some(20_480),
     separators: Separators { never: b"\0\\", ..Separators::ANY },
     max_delimiter_bytes: 1,
@@ -113,7 +118,9 @@ const JSON: Loader = Loader {
     minds: &[InvalidJson, JoinedJson, JsonLimit, InvalidEncoding],
     quirks: Quirks {
         // The defaults of Jackson, which no setting of Spark's changes.
-        json: JsonRules { max_string: 20_000_000, max_name: 50_000, max_digits: 1000, max_depth: 1000, ..ROWS_OF_JSON },
+        json: JsonRules {
+            max_string: 20_000_000, max_name: 50_000, max_digits: 1000, max_depth: 1000, ..ROWS_OF_JSON
+        },
         ..Quirks::NONE
     },
     cures: &[],

@@ -57,9 +57,13 @@ pub(super) const CSV: Loader = Loader {
     formats: &[Csv],
     minds: &[
         UnclosedQuote, StrayQuote, FieldCount, InvalidEncoding, NulByte, LineEnding, NewlineInField, BlankRecord,
-        RepeatedHeader,
+        RepeatedHeader, MisreadValue,
     ],
-    quirks: Quirks { line_ends: LineEnds::NoLoneCr, ..Quirks::NONE },
+    quirks: Quirks { escapes: Escapes::QuotesOnly, line_ends: LineEnds::NoLoneCr, ..Quirks::NONE },
+    pitfalls: &[Pitfall::at(
+        &[Sign::Backslash],
+        r"without csv_escape = U&'\0000', Trino drops it, or makes the row NULLs",
+    )],
     separators: Separators { max_bytes: 3, max_characters: 1, ..Separators::ANY },
     codecs: Codecs {
         chosen: Chosen::ByExtension(&[
@@ -77,6 +81,8 @@ pub(super) const CSV: Loader = Loader {
 pub(super) const TEXT: Loader = Loader {
     formats: &[Text, Lines],
     minds: &[FieldCount, InvalidEncoding, LineEnding, NewlineInField, BlankRecord, RepeatedHeader],
+    quirks: Quirks { limits_escapes: false, line_ends: LineEnds::NoLoneCr, ..Quirks::NONE },
+    pitfalls: &[],
     // A digit is taken for the number of a byte.
     separators: Separators { never: b"0123456789", usual: 1, ..Separators::ONE_BYTE },
     template: Template { clauses: &[CREATE, TEXT_PROPERTIES, END], ..TEMPLATE },
@@ -88,7 +94,11 @@ pub(super) const TEXT: Loader = Loader {
 pub(super) const JSON: Loader = Loader {
     formats: &[Jsonl],
     minds: &[InvalidJson, JoinedJson, JsonLimit, InvalidEncoding, BlankRecord],
-    quirks: Quirks { json: JsonRules { unique_names: true, max_name: 50_000, ..ROWS_OF_JSON }, ..Quirks::NONE },
+    quirks: Quirks {
+        json: JsonRules { unique_names: true, names_ignore_case: true, max_name: 50_000, ..ROWS_OF_JSON },
+        ..Quirks::NONE
+    },
+    pitfalls: &[],
     template: Template { clauses: &[CREATE, &[(", format = 'OPENX_JSON'", Always)], END], ..TEMPLATE },
     ..CSV
 };

@@ -119,10 +119,11 @@ impl Writer<'_> {
             Slot::NoHeader => flag(!dialect.header),
             Slot::OneLineBeforeRows => {
                 let is_harmless = |byte: &u8| !b"\"\\".contains(byte) && Some(*byte) != quote;
-                let is_title_plain = call.title.iter().all(is_harmless)
-                    && !call.title.trim_ascii().is_empty()
-                    && call.title.ends_with(self.terminator())
-                    && self.decode(call.title).is_some();
+                let is_title_plain = call.title.is_empty()
+                    || call.title.iter().all(is_harmless)
+                        && !call.title.trim_ascii().is_empty()
+                        && call.title.ends_with(self.terminator())
+                        && self.decode(call.title).is_some();
                 flag(match dialect.skip_lines {
                     0 => dialect.header,
                     lines => lines == 1 && !dialect.header && is_title_plain,
