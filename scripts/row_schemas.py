@@ -18,21 +18,21 @@ CSV = ROOT / "crates/recspan-cli/src/output/csv_columns.txt"
 # Each Python class, with its docstring and the structs whose rows it holds besides errors.
 CLASSES = {
     "StatsRow": (
-        'A "file", a "column" of it, the "total" after several, or an "error".',
-        "FileStats TotalStats Column",
+        'A "file", its "dialect" or a "column" of it, the "total" after several, or an "error".',
+        "FileStats TotalStats Column FoundDialect",
     ),
     "BlockRow": ('A "block", a "cut" or an "error".', "Block Cut"),
     "SplitRow": ('A "split" or an "error".', "Split"),
     "CheckRow": (
-        'A "finding", a "note", the "file" that ends them, a "budget", or an "error".',
-        "Finding Note CheckedFile Budget",
+        'A "dialect", a "finding", a "note", their "file", a "layout", a "budget" or an "error".',
+        "Finding Note CheckedFile Budget FoundDialect Layout",
     ),
     "CleanRow": (
-        'A "file", a "finding" on a whole file, a "budget" or an "error".',
-        "CleanedFile Finding Budget",
+        'A "dialect", a "file", a "finding" on a whole file, a "layout", a "budget" or an "error".',
+        "CleanedFile Finding Budget FoundDialect Layout",
     ),
     "RestoreRow": ('A "file" or an "error".', "RestoredFile"),
-    "ShardRow": ('A "shard" or an "error".', "Shard"),
+    "ShardRow": ('A "dialect", a "shard" or an "error".', "Shard FoundDialect"),
 }
 SPARK_CLASSES = {"stats": "StatsRow", "check": "CheckRow"}
 # The structs that `--format csv` prints.

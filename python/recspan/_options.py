@@ -50,8 +50,11 @@ class Files(Records, Storage, total=False):
 
 
 class Layout(TypedDict, total=False):
+    lines: bool
     jsonl: bool
     skip_lines: int | None
+    skip_footer: int | None
+    header: bool
     no_header: bool
     unit: Literal["bytes", "chars"] | None
 
@@ -73,6 +76,7 @@ class Limit(Heap, Layout, total=False):
     fields: int | None
     encoding: str | None
     max_field_length: Size | Iterable[Size] | Mapping[str, Size] | Mapping[int, Size] | None
+    min_rows: int | None
     allow: str | Iterable[str] | None
 
 
@@ -137,14 +141,17 @@ class ShardOptions(Files, Threads, total=False):
     parts: int | None
     header: bool
     out_codec: Codec | None
+    lines: bool
     jsonl: bool
     skip_lines: int | None
+    skip_footer: int | None
     no_header: bool
     no_sync: bool
 
 
 class ReadOptions(Files, Threads, total=False):
     split: str | tuple[Size, Size] | list[str | tuple[Size, Size]] | None
+    lines: bool
     number: int | None
     line: int | None
     at: Size | None

@@ -7,7 +7,7 @@ from ._rows import Bin, FieldCount, Longest, Row, Terminators
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
 class StatsRow(Row):
-    """A "file", a "column" of it, the "total" after several, or an "error"."""
+    """A "file", its "dialect" or a "column" of it, the "total" after several, or an "error"."""
 
     files: int | None = None
     bytes: int | None = None
@@ -40,6 +40,15 @@ class StatsRow(Row):
     max_chars: int | None = None
     widest_number: int | None = None
     empty: int | None = None
+    format: str | None = None
+    separator: str | None = None
+    quote: str | None = None
+    escape: str | None = None
+    header: bool | None = None
+    skip_lines: int | None = None
+    skip_footer: int | None = None
+    encoding: str | None = None
+    given: list[str] | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
@@ -81,7 +90,7 @@ class SplitRow(Row):
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
 class CheckRow(Row):
-    """A "finding", a "note", the "file" that ends them, a "budget", or an "error"."""
+    """A "dialect", a "finding", a "note", their "file", a "layout", a "budget" or an "error"."""
 
     kind: str | None = None
     number: int | None = None
@@ -105,11 +114,24 @@ class CheckRow(Row):
     allowed_records: int | None = None
     faulty_files: int | None = None
     within: bool | None = None
+    format: str | None = None
+    separator: str | None = None
+    quote: str | None = None
+    escape: str | None = None
+    header: bool | None = None
+    skip_lines: int | None = None
+    skip_footer: int | None = None
+    encoding: str | None = None
+    given: list[str] | None = None
+    last_path: str | None = None
+    files: int | None = None
+    names: list[str] | None = None
+    difference: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
 class CleanRow(Row):
-    """A "file", a "finding" on a whole file, a "budget" or an "error"."""
+    """A "dialect", a "file", a "finding" on a whole file, a "layout", a "budget" or an "error"."""
 
     out: str | None = None
     quarantine: str | None = None
@@ -141,6 +163,19 @@ class CleanRow(Row):
     column: int | None = None
     name: str | None = None
     preview: str | None = None
+    format: str | None = None
+    separator: str | None = None
+    quote: str | None = None
+    escape: str | None = None
+    header: bool | None = None
+    skip_lines: int | None = None
+    skip_footer: int | None = None
+    encoding: str | None = None
+    given: list[str] | None = None
+    last_path: str | None = None
+    files: int | None = None
+    names: list[str] | None = None
+    difference: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
@@ -158,7 +193,7 @@ class RestoreRow(Row):
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
 class ShardRow(Row):
-    """A "shard" or an "error"."""
+    """A "dialect", a "shard" or an "error"."""
 
     out: str | None = None
     records: int | None = None
@@ -167,3 +202,12 @@ class ShardRow(Row):
     offset: int | None = None
     message: str | None = None
     path_hex: str | None = None
+    format: str | None = None
+    separator: str | None = None
+    quote: str | None = None
+    escape: str | None = None
+    header: bool | None = None
+    skip_lines: int | None = None
+    skip_footer: int | None = None
+    encoding: str | None = None
+    given: list[str] | None = None

@@ -5,7 +5,7 @@
 #![doc(hidden)]
 
 mod args;
-mod closed_output;
+mod closed_streams;
 mod console;
 mod logger;
 mod manual;
@@ -56,12 +56,13 @@ fn print(invocation: &Invocation) -> Result<u8, String> {
     let Invocation {
         request,
         format,
+        is_verbose,
         warnings,
     } = invocation;
     warnings
         .iter()
         .for_each(|warning| console::complain("warning", warning));
-    let mut printer = Printer::new(request, *format)?;
+    let mut printer = Printer::new(request, *format, *is_verbose)?;
     let is_for_people = *format == Format::Table;
     if let Action::Read { .. } = request.action
         && let Some(note) = RecordReader::warning(&request.inputs)

@@ -99,7 +99,7 @@ fn json_without_separators_is_named() {
 
 #[test]
 fn misplaced_quotes_are_placed() {
-    let runaway = check("1,\"a\n2,b\n3,c\n", "--csv --max-length 12").exits(1);
+    let runaway = check("1,\"a\n2,b\n3,c\n", "--csv --max-length 12 --min-rows 0").exits(1);
     assert_eq!(
         runaway.pick("finding", "kind offset length"),
         json!([["unclosed_quote", 2, null], ["too_long", 0, 13]])
@@ -113,7 +113,7 @@ fn misplaced_quotes_are_placed() {
         ),
         (json!([["stray_quote", 3]]), json!([[3]]))
     );
-    check(r#"1,"a\"b""#, r"--escape \").exits(0);
+    check(r#"1,"a\"b""#, r"--escape \ --no-header").exits(0);
 }
 
 #[test]
@@ -132,7 +132,7 @@ fn odd_line_ends_are_notes_only() {
 fn utf16_is_named_with_the_delimiter_that_reads_it() {
     let sandbox = Sandbox::with("a", b"\xFF\xFEa\0\r\0\n\0b\0\r\0\n\0");
     assert_note(
-        &sandbox.json("check a").exits(0),
+        &sandbox.json("check a --lines").exits(0),
         "utf16",
         &["UTF-16", r"--delimiter '\r\0\n\0'"],
     );
@@ -144,7 +144,7 @@ fn utf16_is_named_with_the_delimiter_that_reads_it() {
     let as_advised = sandbox.json(r"stats a --delimiter \r\0\n\0");
     assert!(as_advised.row("file")["records"] == 2 && as_advised.stderr.is_empty());
     assert_note(
-        &check(b"\0a\0b\0\n\0c\0\n", ""),
+        &check(b"\0a\0b\0\n\0c\0\n", "--lines"),
         "utf16",
         &["UTF-16BE", r"'\0\n'"],
     );
@@ -272,7 +272,7 @@ fn the_table_shows_the_first_offenders_and_the_count() {
     let run = sandbox.run("check a missing --max-length 1").exits(2);
     assert!(
         run.text()
-            .starts_with("a: 100,000 records, 100,000 findings\n")
+            .starts_with("a: 100,000 findings in 100,000 records, read as lines\n")
             && run.text().contains("and 99,990 more")
     );
     assert!(run.text().lines().count() < 20);

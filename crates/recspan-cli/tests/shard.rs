@@ -150,16 +150,3 @@ fn an_end_that_is_no_whole_record_is_kept_and_warned_of() {
         run.stderr
     );
 }
-
-#[test]
-fn a_table_with_quotes_that_is_cut_as_lines_is_warned_of() {
-    let sandbox = Sandbox::with("a.csv", "id,t\n1,\"x, y\"\n2,z\n3,w\n");
-    let as_lines = sandbox.run("shard a.csv --parts 2 --out o").exits(0);
-    assert!(
-        as_lines.stderr.contains("pass --csv"),
-        "{}",
-        as_lines.stderr
-    );
-    let as_table = sandbox.run("shard a.csv --parts 2 --csv --out p").exits(0);
-    assert_eq!(as_table.stderr, "");
-}

@@ -293,7 +293,7 @@ fn unusable_options_are_refused() {
         ("--top 1000000", "at most 100000"),
         ("--delimiter=", "1 to 64 bytes"),
         (r"--delimiter \q", "unknown escape"),
-        ("--separator ab", "one ASCII character"),
+        ("--quote ab", "one ASCII character"),
         ("--trim-padding", "--record-length"),
         ("--include [", "["),
         ("- -", "only once"),

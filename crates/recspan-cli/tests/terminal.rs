@@ -10,19 +10,19 @@ use serde_json::json;
 
 #[test]
 fn the_verdict_says_what_was_and_was_not_checked() {
-    let run = Sandbox::with("a", "ab\n")
-        .run("check a --max-length 5")
-        .exits(0);
-    let lines: Vec<_> = run.text().lines().collect();
+    let sandbox = Sandbox::with("a", "ab\n");
+    let verdict = "a: no findings in 1 record, read as lines; only their length was checked\n";
     assert_eq!(
-        lines[..3],
-        ["a: 1 record, no findings", "", "No findings in 1 file."]
+        sandbox.run("check a --max-length 5").exits(0).text(),
+        verdict
     );
-    assert!(lines[3].starts_with("Checked: record length against the limit of 5 bytes"));
-    assert!(lines[4].starts_with("Not checked: types, constraints"));
+    let run = sandbox.run("check a --max-length 5 -v").exits(0);
+    let lines: Vec<_> = run.text().lines().collect();
+    assert!(lines[1].starts_with("Checked: record length against the limit of 5 bytes"));
+    assert!(lines[2].starts_with("Not checked: types, constraints"));
 
     let run = Sandbox::with("a", "a,b\n1,2\n")
-        .run("check a --csv --engine postgres")
+        .run("check a --csv --engine postgres -v")
         .exits(0);
     assert!(
         run.text()
@@ -43,7 +43,7 @@ fn a_failure_or_an_empty_folder_is_never_called_a_pass() {
         let run = sandbox.run(&format!("{verb} a absent")).exits(2);
         assert!(
             run.text()
-                .contains("1 file could not be read. No findings in 1 other file.")
+                .contains("1 file could not be read. No findings in 1 other file")
         );
         assert!(
             !run.text()
@@ -132,9 +132,9 @@ fn verbose_logs_the_kernel_on_standard_error() {
 fn a_note_ends_with_a_command_that_runs() {
     let sandbox = Sandbox::with("in/it's [1].csv", "id;name\n1;Ann\n2;Bob\n3;Cy\n4;Di\n");
     let run = sandbox
-        .json("check in --include *.csv --max-length 1k --threads 2")
-        .exits(0);
-    let note = run.row("note");
+        .json("check in --include *.csv --max-length 1k --no-quote --fields 2 --threads 2")
+        .exits(1);
+    let note = run.row("finding");
     let (_, command) = note["message"]
         .as_str()
         .unwrap()
@@ -142,7 +142,7 @@ fn a_note_ends_with_a_command_that_runs() {
         .unwrap();
     assert_eq!(
         command,
-        r"check 'in/it'\''s [1].csv' --max-length 1k --csv --separator ';'"
+        r"check 'in/it'\''s [1].csv' --max-length 1k --fields 2 --csv --separator ';'"
     );
     let output = Command::new("sh")
         .args([

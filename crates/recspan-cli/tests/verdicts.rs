@@ -59,7 +59,7 @@ fn each_fault_has_its_kind_line_and_offset() {
         (b"a,b\n1,x\n\n", postgres, json!(["blank_record", 3, 8])),
         (
             b"\na,b\n1,x\n",
-            "--engine duckdb-csv",
+            "--engine duckdb-csv --csv",
             json!(["blank_record", 1, 0]),
         ),
         (
@@ -169,7 +169,7 @@ fn sound_files_have_no_finding() {
             r"--engine trino --no-quote --separator \x01 --no-header",
         ),
         (b"{}\r\n\n{\"a\":[]}", "--engine duckdb-json"),
-        (b"", "--engine strict --csv"),
+        (b"", "--engine strict --csv --min-rows 0"),
     ];
     for (content, options) in cases {
         assert!(
@@ -199,7 +199,7 @@ fn a_field_is_measured_without_its_quoting() {
         json!([[3, 1, "id", 2]])
     );
     check(content, "--csv --max-field-length nome=3").fails(&["nome", "name"]);
-    check(content, "--fields 2").fails(&["--csv"]);
+    check(content, "--lines --fields 2").fails(&["--csv"]);
     let wide = format!("a,b\n1,{}\n", "x".repeat(70_000));
     let run = check(wide, "--engine redshift --csv").exits(1);
     assert_eq!(
@@ -228,7 +228,7 @@ fn columns_are_measured() {
     too_wide
         .run("check a --engine duckdb-csv")
         .fails(&["100001 fields"]);
-    let run = check(",".repeat(1600), "--engine postgres --csv").exits(1);
+    let run = check(",".repeat(1600), "--engine postgres --csv --min-rows 0").exits(1);
     assert_eq!(run.row("finding")["kind"], "file_limit");
 }
 
@@ -337,7 +337,7 @@ fn a_record_is_judged_as_it_will_stand_in_the_clean_file() {
         for allowed in ["", "--allow line_ending"] {
             let kept = clean(
                 &content,
-                &format!("--engine duckdb-csv {options} {allowed}"),
+                &format!("--engine duckdb-csv --csv {options} {allowed}"),
             )
             .0;
             assert!(kept.len() < content.len());
@@ -352,7 +352,10 @@ fn joined_json_is_mended_at_any_length() {
         String::from_utf8(clean(content, &format!("--separate-json {options}")).0).unwrap()
     };
     assert_eq!(mended("--engine spark --jsonl"), "{\"a\":1}\n{\"a\":2}\n");
-    assert_eq!(mended("--engine spark"), "{\"a\":1}\n{\"a\":2}\n[INFO] x\n");
+    assert_eq!(
+        mended("--engine spark --lines"),
+        "{\"a\":1}\n{\"a\":2}\n[INFO] x\n"
+    );
     assert_eq!(mended("--max-length 1k"), content);
 }
 
@@ -361,7 +364,7 @@ fn one_cause_gets_one_message_and_no_cleaning() {
     let rows = |row: &[u8]| row.repeat(30);
     let mut tar = [&b"a.csv"[..], &[0; 507], b"a,b\n"].concat();
     tar[257..262].copy_from_slice(b"ustar");
-    let (csv, jsonl) = ("--engine duckdb-csv", "--engine duckdb-json");
+    let (csv, jsonl) = ("--engine duckdb-csv --csv", "--engine duckdb-json");
     let cases = [
         (
             [b"a;b\n".to_vec(), rows(b"1,5;x\n")].concat(),
@@ -376,12 +379,12 @@ fn one_cause_gets_one_message_and_no_cleaning() {
         (
             [b"a,b\n".to_vec(), rows(b"1,x,\n")].concat(),
             csv,
-            "--fields 3",
+            "--skip-lines 1",
         ),
         (
             [b"a,b\n".to_vec(), rows(b"1,caf\xe9\n")].concat(),
             csv,
-            "--encoding windows-1252",
+            "--encoding",
         ),
         (
             b"a\tb\n1\t\"x\n2\ty\n3\tz\"\n".to_vec(),
@@ -437,7 +440,7 @@ fn one_cause_gets_one_message_and_no_cleaning() {
     }
     let title = Sandbox::with("a", "Orders\na,b\n1,x\n2,y\n");
     title
-        .run("clean a --engine duckdb-csv --out out --force")
+        .run("clean a --engine duckdb-csv --csv --out out --force")
         .exits(0);
     assert_eq!(title.read("out/a"), b"Orders\n");
     Sandbox::with("a", b"\xFF\xFEa\0\n\0")
@@ -446,30 +449,25 @@ fn one_cause_gets_one_message_and_no_cleaning() {
 }
 
 #[test]
-fn a_file_that_was_checked_only_as_lines_gets_the_next_command() {
+fn a_table_that_was_verified_as_lines_gets_the_next_command() {
     let cases = [
         ("a,b\r\n1,\"x\ny\"\r\n", "--csv"),
         ("a;b\n1,5;x\n", "--csv --separator ';'"),
-        ("a\tb\n1\t\"x\n", r"--no-quote --separator '\t'"),
+        ("a\tb\n1\t\"x\n", r"--csv --separator '\t'"),
         (
             "1\x01x\n2\x01y\n",
-            r"--no-header --no-quote --separator '\x01'",
+            r"--no-quote --separator '\x01' --no-header",
         ),
         ("{\"a\":1}\n", "--jsonl"),
     ];
     for (content, options) in cases {
-        for command in ["check", "verify"] {
-            let run = Sandbox::with("a", content)
-                .run(&format!("{command} a"))
-                .exits(0);
-            assert!(
-                run.text()
-                    .contains(&format!("run: recspan check a {options}\n")),
-                "{}",
-                run.text()
-            );
-            assert!(!run.text().contains("convert"));
-        }
+        let run = Sandbox::with("a", content).run("verify a").exits(0);
+        assert!(
+            run.text()
+                .contains(&format!("run: recspan check a {options}\n")),
+            "{}",
+            run.text()
+        );
     }
 }
 

@@ -133,7 +133,8 @@ impl CommandLine {
         let mut request = self.0.request.clone();
         // The printer would list them again for a progress bar.
         request.inputs.paths.clear();
-        let mut printer = Printer::new(&request, self.0.format).map_err(usage)?;
+        let mut printer =
+            Printer::new(&request, self.0.format, self.0.is_verbose).map_err(usage)?;
         let mut print = |rows: Vec<Row>| rows.into_iter().try_for_each(|row| printer.print(row));
         let mut finisher = distributed::Finisher::new(scan.scan.clone());
         for part in parts {

@@ -17,6 +17,7 @@ mod lanes;
 mod maps;
 pub mod numbers;
 mod page;
+mod reading;
 mod target;
 mod tasks;
 mod verdict;
@@ -25,12 +26,13 @@ mod words;
 use std::io;
 use std::ops::ControlFlow;
 
-use recspan::{Action, Error, Landmarks, Request, Row};
+use recspan::{Action, Error, FindingKind, Landmarks, Request, Row};
 
 pub use advice::Advice;
 use digest::Digest;
 use maps::Maps;
 use page::Run;
+pub use reading::reading;
 use target::Target;
 
 /// [`Request::run`], which can write a report too.
@@ -49,7 +51,12 @@ pub fn run(request: &Request, mut sink: impl FnMut(Row) -> ControlFlow<()>) -> R
     let mut landmarks = Landmarks::default();
     landmarks.check_and_measure(&request.inputs, &stats, |row| {
         let is_warning = matches!(&row, Row::Note(note) if words::means_misread(note.kind));
-        if is_warning || matches!(row, Row::Checked(_) | Row::Error(_)) {
+        let is_of_run =
+            matches!(&row, Row::Finding(finding) if finding.kind == FindingKind::TooFewRows.name());
+        if is_warning
+            || is_of_run
+            || matches!(row, Row::Dialect(_) | Row::Checked(_) | Row::Error(_))
+        {
             _ = sink(row.clone());
         }
         advice.add(&row);

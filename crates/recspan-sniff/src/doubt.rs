@@ -10,6 +10,8 @@ pub enum Doubt {
     NotText(Foreign),
     /// An HTML or XML page.
     Markup,
+    /// Nothing but a server's few words, such as `Access Denied`.
+    Refusal,
     /// One JSON value over many lines, or one array of all the objects.
     JsonDocument,
     /// Each row is one quoted field that holds the real fields.

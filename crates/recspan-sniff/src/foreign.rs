@@ -5,7 +5,7 @@ use recspan_core::Framing;
 
 use crate::sample::Text;
 use crate::value::starts_with_word;
-use crate::{Foreign, Sample};
+use crate::{Doubt, Foreign, Sample};
 
 /// A signature or an encoding shows within this many bytes.
 const OPENING_BYTES: usize = 4 << 10;
@@ -70,11 +70,30 @@ pub(crate) fn unnamed_binary(sample: &Sample) -> Option<Foreign> {
         .then_some(Foreign::Binary)
 }
 
-pub(crate) fn is_markup(text: Text) -> bool {
-    let start = text.bytes.trim_ascii_start();
-    ["<!doctype html", "<html", "<?xml"]
+/// What a download leaves in place of the file, when it fails.
+pub(crate) fn web_reply(text: Text) -> Option<Doubt> {
+    const REFUSALS: [&str; 8] = [
+        "access denied",
+        "accessdenied",
+        "permission denied",
+        "forbidden",
+        "unauthorized",
+        "not found",
+        "server error",
+        "bad gateway",
+    ];
+    let start = text.bytes.trim_ascii();
+    if ["<!doctype html", "<html", "<?xml"]
         .into_iter()
         .any(|opening| starts_with_word(start, opening))
+    {
+        return Some(Doubt::Markup);
+    }
+    let is_phrase = text.is_whole
+        && start.len() <= 80
+        && !start.iter().any(|byte| b"\n\r\t,;|{".contains(byte));
+    let holds = |words| (0..start.len()).any(|at| starts_with_word(&start[at..], words));
+    (is_phrase && REFUSALS.into_iter().any(holds)).then_some(Doubt::Refusal)
 }
 
 fn mainframe(opening: &[u8]) -> Option<Foreign> {

@@ -86,9 +86,12 @@ fn run_stages(sample: &Sample, given: &Given) -> Sniffed {
     let lines = FileDialect::default();
     let foreign = foreign(sample, &lines.framing).or_else(|| foreign::unnamed_binary(sample));
     let text = sample.text().after_lines(given.skip_lines.unwrap_or(0));
-    let doubt = foreign
-        .map(Doubt::NotText)
-        .or_else(|| (foreign::is_markup(text) && !sample.name.is_markup).then_some(Doubt::Markup));
+    let is_failed_download = |doubt: &Doubt| match doubt {
+        Doubt::Markup => !sample.name.is_markup,
+        _ => !sample.name.is_log,
+    };
+    let doubt = (foreign.map(Doubt::NotText))
+        .or_else(|| foreign::web_reply(text).filter(is_failed_download));
     if let Some(doubt) = doubt {
         return Sniffed {
             dialect: lines,

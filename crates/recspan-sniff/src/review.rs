@@ -30,7 +30,9 @@ pub fn review(sample: &Sample, dialect: &FileDialect) -> Vec<Doubt> {
     }
     let text = sample.text().after_lines(dialect.skip_lines);
     let ends_at_lines = dialect.framing.delimiter().is_none();
-    let binary = foreign::unnamed_binary(sample).map(Doubt::NotText);
+    let no_data = || {
+        (foreign::unnamed_binary(sample).map(Doubt::NotText)).or_else(|| foreign::web_reply(text))
+    };
     let other_format = |is_sure| {
         let given = Given {
             is_table: false,
@@ -52,8 +54,7 @@ pub fn review(sample: &Sample, dialect: &FileDialect) -> Vec<Doubt> {
     };
     match (dialect.format(), dialect.framing.dialect()) {
         (Format::Lines | Format::Fixed, _) => Vec::new(),
-        _ if foreign::is_markup(text) => vec![Doubt::Markup],
-        _ if binary.is_some() => binary.into_iter().collect(),
+        _ if no_data().is_some() => no_data().into_iter().collect(),
         _ if !ends_at_lines && dialect.framing.delimiter() != Some(b"\n") => Vec::new(),
         (_, None) if json::is_document(text) => vec![Doubt::JsonDocument],
         (_, None) if !text.bytes.starts_with(b"{") && json::has_no_json(text) => {

@@ -20,7 +20,9 @@ pub(crate) fn sniff(sample: &Sample, given: &Given) -> Option<Sniffed> {
     let all = sample.text();
     let named = title::named_separator(all);
     let text = all.after_lines(given.skip_lines.unwrap_or(named.is_some().into()));
-    let is_table = given.is_table || named.is_some() || sample.name.separator.is_some();
+    // An empty delivery must not pass as lines, of which none are asked for.
+    let is_empty = all.is_whole && all.bytes.trim_ascii().is_empty() && !sample.name.is_log;
+    let is_table = given.is_table || named.is_some() || sample.name.separator.is_some() || is_empty;
     let (after_comments, last_comment) = match given.skip_lines {
         Some(_) => (0, None),
         None => title::comments(text),

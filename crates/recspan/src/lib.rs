@@ -23,7 +23,6 @@
 //! ```
 #![deny(missing_docs)]
 
-mod causes;
 mod content;
 #[doc(hidden)]
 pub mod distributed;
@@ -36,6 +35,7 @@ mod progress;
 mod request;
 mod rows;
 mod run;
+mod sniffing;
 mod text;
 
 pub use content::Piece;
@@ -53,7 +53,7 @@ pub use path::FilePath;
 pub use progress::Progress;
 pub use recspan_codec::{Codec, DecodeErrorKind};
 pub use recspan_core::{
-    BOM, Dialect, Encoding, FindingKind, Framing, Planner, TerminatorCounts, Unit,
+    BOM, Dialect, Encoding, FindingKind, Format, Framing, Planner, TerminatorCounts, Unit,
 };
 pub use recspan_source::{ErrorKind as StorageErrorKind, ListOptions, Storage, StorageOptions};
 #[doc(hidden)]

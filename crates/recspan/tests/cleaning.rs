@@ -59,6 +59,8 @@ fn clean_and_restore(
     let (mut inputs, name) = (case.inputs(), case.path.file_name().unwrap());
     let mut options = CleanOptions::new(&out);
     (inputs.load.max_length, inputs.load.header) = (Some(limit), Some(false));
+    inputs.load.min_rows = Some(0);
+    inputs.load.allow = vec![recspan::FindingKind::WrongFormat];
     options.separate_json = separate_json;
     // Random content can look like some other format.
     (options.force, options.sync) = (true, false);

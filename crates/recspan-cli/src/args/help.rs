@@ -1,24 +1,71 @@
 //! The help that is the command line's own. That of each option is in the library's table.
 
-use clap::{Arg, ValueHint};
+use clap::{Arg, Command, ValueHint};
 use recspan::Verb;
 
 pub const ABOUT: &str = "\
-Measure, split, check and clean the records of big files, in constant memory
+Check, clean, measure and split big record files, in constant memory
 
-A record is what Hadoop reads: it ends at LF, CR or CRLF, unless --delimiter, --record-length or \
---csv says otherwise. A PATH is a file, a directory, a Hadoop glob, a URL (hdfs, webhdfs, s3, gs, \
-abfs, http) or - for standard input. A SIZE is a byte count, or has a suffix: k, m, g, t and KiB \
-are binary; kB and MB are decimal.
+check and clean find out whether each file is a table, JSON lines or plain lines, and how it is \
+written; options such as --csv or --lines overrule that. A PATH is a file, a directory, a Hadoop \
+glob, a URL (hdfs, webhdfs, s3, gs, abfs, http) or - for standard input. A SIZE is a byte count, or \
+has a suffix: k, m, g, t and KiB are binary; kB and MB are decimal.
 
-The exit status is 0 if all is well, 1 if check or verify found something or --max-rejects was \
-exceeded, and 2 after an error.";
+The exit status is 0 if all is well, 1 if something was found or too much was rejected, and 2 after \
+an error.";
 
 pub const EXAMPLES: &str = "\
 Examples:
-  recspan stats logs/                           how long are the records?
-  recspan check --engine spark hdfs:///raw      which would kill the job?
-  recspan clean --engine spark raw --out good   take those out";
+  recspan check feed.csv                         what is wrong with it?
+  recspan check feed.csv --engine postgres       will it load, and with which statement?
+  recspan clean feed.csv --out good              take the bad rows out
+  recspan stats logs/                            how long are the records?";
+
+const GROUPS: [&str; 4] = [
+    "Check and mend",
+    "Read and cut",
+    "Hadoop and Spark",
+    "Other",
+];
+
+/// The index of a command's group, and its rank there.
+pub fn place(verb: Verb) -> (usize, u8) {
+    match verb {
+        Verb::Check => (0, 0),
+        Verb::Clean => (0, 1),
+        Verb::Stats => (0, 2),
+        Verb::Read | Verb::Shard => (1, 0),
+        Verb::Blocks | Verb::Splits | Verb::Verify => (2, 0),
+        _ => (0, 3),
+    }
+}
+
+/// The first page of help. Clap itself would put all commands under one heading.
+pub fn grouped_commands(parser: &Command) -> String {
+    let style = parser.get_styles().get_header();
+    let group_of = |command: &Command| {
+        command
+            .get_name()
+            .parse()
+            .map_or(GROUPS.len() - 1, |verb| place(verb).0)
+    };
+    let mut page = "{about-with-newline}\n{usage-heading} {usage}\n".to_owned();
+    for (index, heading) in GROUPS.into_iter().enumerate() {
+        page += &format!("\n{style}{heading}:{style:#}\n");
+        for command in parser
+            .get_subcommands()
+            .filter(|command| group_of(command) == index)
+        {
+            let about = command.get_about().map(ToString::to_string);
+            page += &format!(
+                "  {:12} {}\n",
+                command.get_name(),
+                about.unwrap_or_default()
+            );
+        }
+    }
+    page + &format!("\n{style}Options:{style:#}\n{{options}}{{after-help}}")
+}
 
 pub const COMPLETIONS_EXAMPLES: &str = "\
 Examples:
@@ -37,7 +84,7 @@ pub fn of(verb: Verb) -> (&'static str, &'static str) {
             "Count the records, and give exact statistics of their lengths",
             "  recspan stats samples
   recspan stats --histogram --top 10 samples/server.log
-  recspan stats --csv --columns samples/orders.csv
+  recspan stats --columns samples/orders.csv
   recspan stats --csv --format json 's3://lake/orders/*.csv.gz'",
         ),
         Verb::Blocks => (
@@ -65,10 +112,9 @@ pub fn of(verb: Verb) -> (&'static str, &'static str) {
         ),
         Verb::Check => (
             "Find the records that would make a load fail, and say why",
-            "  recspan check --max-length 10k samples
-  recspan check --engine duckdb-csv samples/orders.csv
-  recspan check --engine postgres --csv --max-field-length item=20 samples/orders.csv
-  recspan check --jsonl samples/events.jsonl
+            "  recspan check samples/vendor.csv
+  recspan check --max-length 10k samples
+  recspan check --engine postgres --max-field-length item=20 samples/orders.csv
   recspan check --engine spark --heap 4g --format json hdfs:///raw",
         ),
         Verb::Clean => (

@@ -30,6 +30,8 @@ pub struct Invocation {
     pub request: Request,
     /// How to print its rows.
     pub format: Format,
+    /// Whether every file and every warning is listed.
+    pub is_verbose: bool,
     /// What may not mean what the user thinks.
     pub warnings: Vec<String>,
 }
@@ -53,7 +55,9 @@ pub fn parser() -> Command {
         .about("Print the man page, or write one for each command")
         .after_help(help::MAN_EXAMPLES)
         .arg(pages.value_parser(value_parser!(PathBuf)));
-    Command::new("recspan")
+    let mut verbs = Verb::ALL.to_vec();
+    verbs.sort_by_key(|&verb| help::place(verb));
+    let parser = Command::new("recspan")
         .bin_name("recspan")
         .version(env!("CARGO_PKG_VERSION"))
         .about(help::ABOUT.lines().next())
@@ -62,8 +66,10 @@ pub fn parser() -> Command {
         .max_term_width(100)
         .subcommand_required(true)
         .arg_required_else_help(true)
-        .subcommands(Verb::ALL.iter().map(|&verb| command(verb)))
-        .subcommands([completions, man])
+        .subcommands(verbs.into_iter().map(command))
+        .subcommands([completions, man]);
+    let template = help::grouped_commands(&parser);
+    parser.help_template(template)
 }
 
 fn command(verb: Verb) -> Command {
@@ -98,7 +104,7 @@ fn command(verb: Verb) -> Command {
         .short('v')
         .long("verbose")
         .action(ArgAction::SetTrue)
-        .help("Log listings, retries, failovers and the kernel in use, on standard error");
+        .help("List every file, every warning and what was checked; log listings and retries on standard error");
     let options = Definition::all()
         .iter()
         .filter(|option| option.is_for(verb));
@@ -180,6 +186,7 @@ impl Invocation {
         Ok(Self {
             request: Request::new(verb, options)?,
             format,
+            is_verbose: matches.get_flag("verbose"),
             warnings,
         })
     }

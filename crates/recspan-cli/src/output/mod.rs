@@ -10,17 +10,20 @@ mod layout;
 mod picture;
 mod shards;
 mod stats;
+mod summary;
 mod verdict;
 
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 
 use recspan::{Action, Request, Row};
-use recspan_report::numbers;
+use recspan_report::{numbers, reading};
 
 use crate::args::Format;
 use crate::console::Console;
 use crate::{FAILED, FOUND_SOMETHING};
+
+const ANNOUNCED_READINGS: usize = 5;
 
 /// One format of one command's rows. Each passes over the rows that it has no place for.
 trait View: Send {
@@ -45,18 +48,26 @@ pub struct Printer {
     has_budget: bool,
     /// Until the first row, in the commands that have one for every file.
     lacks_files: bool,
+    /// Set if only the first warning of each kind is shown.
+    warnings: Option<summary::Notes>,
+    /// The readings that have been announced, where the table itself has no place for them.
+    readings: Option<Vec<String>>,
     status: u8,
 }
 
 impl Printer {
     /// Fails if there is no standard output.
-    pub fn new(request: &Request, format: Format) -> Result<Self, String> {
+    pub fn new(request: &Request, format: Format, is_verbose: bool) -> Result<Self, String> {
         let Request { inputs, action, .. } = request;
         // Records that scroll by are progress enough, and a bar would break their lines.
         let watched = (!matches!(action, Action::Read { .. })).then_some(inputs);
         let is_filter = matches!(action, Action::Clean(options) if options.is_filter());
-        if is_filter && crate::closed_output::was_closed() {
+        if is_filter && crate::closed_streams::output_was_closed() {
             return Err("standard output is closed, so the clean records would be lost".to_owned());
+        }
+        if inputs.paths.iter().any(|path| path == "-") && crate::closed_streams::input_was_closed()
+        {
+            return Err("standard input is closed, so there is nothing to read".to_owned());
         }
         let console = Console::new(watched, is_filter)
             .map_err(|error| format!("cannot open standard output: {error}"))?;
@@ -72,7 +83,7 @@ impl Printer {
                 Box::new(cleaning::CleaningTable::new(action))
             }
             (_, Action::Shard(_)) => Box::new(shards::ShardTable::new()),
-            _ => Box::new(findings::FindingsTable::new(request)),
+            _ => Box::new(findings::FindingsTable::new(request, is_verbose)),
         };
         let judges = matches!(action, Action::Check | Action::Verify { .. });
         Ok(Self {
@@ -86,6 +97,12 @@ impl Printer {
                     Action::Stats(_) | Action::Clean(_) | Action::Report { .. }
                 ),
             has_budget: !request.options().get("max_rejects").is_empty(),
+            warnings: (format == Format::Table && !is_verbose).then(Default::default),
+            readings: (format == Format::Table
+                && !judges
+                && !matches!(action, Action::Report { .. } | Action::Read { .. })
+                && inputs.load.detects())
+            .then(Vec::new),
             status: 0,
         })
     }
@@ -112,9 +129,27 @@ impl Printer {
                 }
             }
             Row::Note(note) if !self.notes_are_results => {
-                self.console
-                    .complain("warning", format_args!("{}: {}", note.path, note.message));
+                if self
+                    .warnings
+                    .as_mut()
+                    .is_none_or(|known| known.add(note, true))
+                {
+                    self.console
+                        .complain("warning", format_args!("{}: {}", note.path, note.message));
+                }
                 return ControlFlow::Continue(());
+            }
+            Row::Dialect(dialect) => {
+                if let Some(known) = self
+                    .readings
+                    .as_mut()
+                    .filter(|known| known.len() < ANNOUNCED_READINGS)
+                    && let reading = reading(dialect)
+                    && !known.contains(&reading)
+                {
+                    _ = writeln!(self.console, "{} is read as {reading}.", dialect.path);
+                    known.push(reading);
+                }
             }
             Row::Finding(_) if self.judges => self.status = self.status.max(FOUND_SOMETHING),
             // It comes after all findings, and has the last word on them.
@@ -143,6 +178,10 @@ impl Printer {
     pub fn finish(mut self) -> Result<u8, String> {
         // The console keeps any failure for its own `finish`.
         _ = self.console.with(|output| self.view.finish(output));
+        for (kind, text) in self.warnings.iter().flat_map(summary::Notes::lines) {
+            self.console
+                .complain("warning", format_args!("{kind}: {text}"));
+        }
         if self.lacks_files {
             self.console.complain(
                 "warning",

@@ -8,16 +8,19 @@ use recspan::{Action, Budget, FilePath, FindingKind, Request, Row, printable};
 use recspan_report::Advice;
 
 use super::numbers::{counted, grouped};
+use super::summary::Passing;
 
 pub struct Verdict {
     request: Request,
+    is_verbose: bool,
     advice: Advice,
     /// Those that were read to their end.
     files: u64,
     flagged_files: u64,
     failed_files: u64,
     findings: u64,
-    notes: u64,
+    /// Whether the last row was a finding, as one on all files together is.
+    ends_in_finding: bool,
     has_failed: bool,
     budget: Option<Budget>,
     /// In how many files each kind was looked for.
@@ -25,15 +28,16 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    pub fn new(request: &Request) -> Self {
+    pub fn new(request: &Request, is_verbose: bool) -> Self {
         Self {
             request: request.clone(),
+            is_verbose,
             advice: Advice::default(),
             files: 0,
             flagged_files: 0,
             failed_files: 0,
             findings: 0,
-            notes: 0,
+            ends_in_finding: false,
             has_failed: false,
             budget: None,
             checked: BTreeMap::new(),
@@ -44,7 +48,7 @@ impl Verdict {
         self.advice.add(row);
         match row {
             Row::Checked(file) => {
-                self.files += 1;
+                (self.files, self.ends_in_finding) = (self.files + 1, false);
                 self.flagged_files += u64::from(file.findings > 0);
                 self.findings += file.findings;
                 for &kind in &file.checked {
@@ -52,8 +56,10 @@ impl Verdict {
                 }
             }
             Row::Budget(budget) => self.budget = Some(*budget),
-            Row::Note(_) => self.notes += 1,
-            Row::Error(_) => self.failed_files += 1,
+            Row::Finding(_) => self.ends_in_finding = true,
+            Row::Error(_) => {
+                (self.failed_files, self.ends_in_finding) = (self.failed_files + 1, false)
+            }
             _ => {}
         }
     }
@@ -63,7 +69,17 @@ impl Verdict {
         self.has_failed = true;
     }
 
-    pub fn write(&self, output: &mut dyn Write) -> io::Result<()> {
+    /// Whether the one file's own line says all that a summary would.
+    pub fn is_of_one_file(&self) -> bool {
+        self.files == 1 && self.failed_files == 0 && !self.has_failed && !self.ends_in_finding
+    }
+
+    pub fn write(
+        &self,
+        passing: &Passing,
+        has_text_above: bool,
+        output: &mut dyn Write,
+    ) -> io::Result<()> {
         let action = &self.request.action;
         match action {
             // The error, or the warning that no files were found, has said all that is known.
@@ -71,9 +87,15 @@ impl Verdict {
             Action::Report { .. } if self.has_failed => return Ok(()),
             Action::Report { out, .. } => {
                 let page = FilePath::from(out.as_os_str());
-                return writeln!(output, "{} See {page}", self.summary());
+                return writeln!(output, "{} See {page}", self.summary(passing));
             }
-            _ => writeln!(output, "\n{}", self.summary())?,
+            _ if self.is_of_one_file() => {}
+            _ => writeln!(
+                output,
+                "{}{}",
+                if has_text_above { "\n" } else { "" },
+                self.summary(passing)
+            )?,
         }
         if let Some(budget) = &self.budget {
             writeln!(output, "{}", super::budget::sentence(budget))?;
@@ -83,7 +105,9 @@ impl Verdict {
         {
             writeln!(output, "Assumed loader: {}", printable(call.as_bytes()))?;
         }
-        self.write_checked(output)?;
+        if self.is_verbose {
+            self.write_checked(output)?;
+        }
         if let Action::Check = action
             && let Some(command) = self.advice.command(&self.request)
         {
@@ -93,7 +117,7 @@ impl Verdict {
     }
 
     /// Failures come first, so that nobody takes the line for a pass.
-    fn summary(&self) -> String {
+    fn summary(&self, passing: &Passing) -> String {
         let failure = match (self.has_failed, self.failed_files) {
             (true, _) => "The job failed before its end. ".to_owned(),
             (_, 0) => String::new(),
@@ -105,18 +129,24 @@ impl Verdict {
             "file"
         };
         let files = counted(self.files, other);
-        let found = match (self.findings, self.notes) {
-            (0, 0) => format!("No findings in {files}."),
-            (0, 1) => format!("No findings in {files}, but see the note."),
-            (0, _) => format!("No findings in {files}, but see the notes."),
+        let found = match (self.findings, self.ends_in_finding) {
+            (0, true) => format!("Too few rows in {files}."),
+            (0, false) if passing.files > 0 => passing.line(other),
+            (0, false) => format!("No findings in {files}."),
             (findings, _) if self.files == 1 => {
                 format!("{} in {files}.", counted(findings, "finding"))
             }
-            (findings, _) => format!(
-                "{} in {} of {files}.",
-                counted(findings, "finding"),
-                grouped(self.flagged_files)
-            ),
+            (findings, _) => {
+                let rest = match passing.files {
+                    0 => String::new(),
+                    _ => format!("\n{}", passing.line("other file")),
+                };
+                format!(
+                    "{} in {} of {files}.{rest}",
+                    counted(findings, "finding"),
+                    grouped(self.flagged_files)
+                )
+            }
         };
         failure + &found
     }
@@ -179,6 +209,8 @@ fn subject(kind: FindingKind) -> &'static str {
         UnsafeDelimiter => "delimiters that Hadoop misreads",
         SplitInQuotes => "line breaks in quotes",
         UnsafeCodec => "compression",
+        HeaderMismatch => "headers",
+        TooFewRows => "the number of rows",
         other => other.name(),
     }
 }

@@ -8,7 +8,7 @@ use super::{File, Purpose, Scan};
 use crate::error::Result;
 use crate::jobs::stats::{Total, warn};
 use crate::rows::Emit;
-use crate::{Row, causes};
+use crate::{Row, sniffing};
 
 impl Scan {
     pub(super) fn part(&self, file: u64, stretch: Stretch) -> Result<Part> {
@@ -18,7 +18,7 @@ impl Scan {
         let mut totals = stretch.summary.into_totals()?;
         // A file's opening is most of its part, and is needed only if it leads to a warning.
         let (path, codec) = (stretch.file.path(), stretch.file.codec());
-        if causes::warning(&path, codec, &self.measure.framing, &totals.opening).is_none() {
+        if sniffing::warning(&path, codec, &self.measure.framing, &totals.opening).is_none() {
             totals.opening = Vec::new();
         }
         let body = Body::Whole(stretch.file, stretch.stored_bytes, totals);

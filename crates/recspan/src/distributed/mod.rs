@@ -98,7 +98,7 @@ impl Scan {
     fn observer(&self) -> Box<dyn Observer> {
         match &self.purpose {
             Purpose::Stats(options) => Box::new(Measurer::alone(options)),
-            _ => Box::new(Reporter::default()),
+            _ => Box::new(Reporter::new(&self.inputs)),
         }
     }
 

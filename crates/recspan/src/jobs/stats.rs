@@ -6,8 +6,8 @@ use std::ops::ControlFlow;
 use recspan_codec::Codec;
 use recspan_core::judge::Columns;
 use recspan_core::{Framing, Lengths, Measure, Totals, Unit};
+use recspan_source::message;
 
-use crate::causes;
 use crate::error::{Error, Result};
 use crate::jobs::check::partial_record;
 use crate::load::{FileLoad, Load};
@@ -15,6 +15,7 @@ use crate::rows::Emit;
 use crate::run::inspect::{Inspected, Inspection, Observer};
 use crate::run::job::Job;
 use crate::run::scan::{Event, scan};
+use crate::sniffing;
 use crate::text::literal;
 use crate::{
     Bin, Column, FieldCount, Figures, FilePath, FileStats, Inputs, Longest, Note, Row, TotalStats,
@@ -57,14 +58,15 @@ impl StatsOptions {
 
     pub(crate) fn measure(&self, framing: &Framing) -> Result<Measure> {
         if self.top > Self::MAX_TOP {
-            let message = format!(
-                "--top takes at most {}; `check --max-length` lists any number",
+            let message = message!(top; "{top} takes at most {}; `check --max-length` lists any number",
                 Self::MAX_TOP
             );
             return Err(Error::invalid(message));
         }
         if self.trim_padding && framing.has_terminators() {
-            return Err(Error::invalid("--trim-padding needs --record-length"));
+            return Err(Error::invalid(
+                message!(trim_padding, record_length; "{trim_padding} needs {record_length}"),
+            ));
         }
         let mut measure = Measure::new(framing.clone());
         (measure.unit, measure.top, measure.trim_padding) =
@@ -78,7 +80,7 @@ impl StatsOptions {
         Inspection::new(load, Some(measure), move |load| {
             if load.book.table.is_none() {
                 return Err(Error::invalid(
-                    "--columns is for tables; add --csv or --no-quote",
+                    message!(columns, csv, no_quote; "{columns} is for tables, and this does not look like one; if it is, add {csv} or {no_quote}"),
                 ));
             }
             (load.book.rejects, load.book.notes) = Default::default();
@@ -210,7 +212,7 @@ pub(crate) fn warn(
     totals: &Totals,
     emit: &mut Emit,
 ) -> Result<()> {
-    causes::warnings(path, codec, framing, totals).try_for_each(&mut *emit)?;
+    sniffing::warning(path, codec, framing, &totals.opening).map_or(Ok(()), &mut *emit)?;
     // Bytes that belong to no record must not go unmentioned, in any format.
     partial_record(path, framing, totals).map_or(Ok(()), |partial| {
         emit(Note::row(
@@ -252,8 +254,8 @@ impl Observer for Measurer {
         let (Some(totals), path) = (&file.measured, &file.path) else {
             return Ok(());
         };
-        if let Some(cause) = file.opinion.cause.as_ref().filter(|_| self.is_alone) {
-            emit(cause.note(path))?;
+        if self.is_alone {
+            (file.doubts.notes(path, &file.load).into_iter()).try_for_each(&mut *emit)?;
         }
         self.total
             .add(path, file.stored_bytes, totals, &self.options);

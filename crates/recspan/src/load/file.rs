@@ -1,11 +1,10 @@
 //! The load of one file.
 
-use recspan_core::judge::Rulebook;
+use recspan_core::judge::{Kinds, Rulebook};
 use recspan_core::{Dialect, FileDialect, FindingKind, Format};
 
 use super::formats::{self, Evidence, Loader};
 use super::{Engine, Limit, Load, Opener, rules};
-use crate::content::Input;
 use crate::error::Result;
 
 /// How one file is read, the rules that it is held to, and what is needed to explain them.
@@ -18,14 +17,10 @@ pub(crate) struct FileLoad {
     pub engine: Option<&'static Engine>,
     pub loader: Option<&'static Loader>,
     pub allows_wrong_format: bool,
+    pub(super) given_settings: Vec<&'static str>,
 }
 
 impl Load {
-    /// The load of `input`, whose content starts with `sample`.
-    pub(crate) fn for_file(&self, _input: &Input, _sample: &[u8]) -> Result<FileLoad> {
-        self.with_dialect(self.given_dialect()?)
-    }
-
     /// The load of a file whose dialect is known.
     pub(crate) fn with_dialect(&self, dialect: FileDialect) -> Result<FileLoad> {
         let format = match dialect.format() {
@@ -35,8 +30,14 @@ impl Load {
             _ => formats::Format::Lines,
         };
         let loader = self.engine.map(|engine| Loader::of(engine.name(), format));
+        let mut book = rules::rulebook(self, &dialect, loader)?;
+        let of_files = self
+            .kinds_of_whole_files(&dialect)
+            .without(Kinds::of(&self.allow));
+        book.rejects = book.rejects.with(of_files);
         Ok(FileLoad {
-            book: rules::rulebook(self, &dialect, loader)?,
+            book,
+            given_settings: self.given_settings(),
             dialect,
             limit: self.limit(),
             engine: self.engine,
@@ -55,6 +56,11 @@ impl Load {
 }
 
 impl FileLoad {
+    /// Whether the loader can be told this encoding.
+    pub fn takes_encoding(&self, _encoding: recspan_core::Encoding) -> bool {
+        true
+    }
+
     pub fn rejects(&self, kind: FindingKind) -> bool {
         self.book.rejects.has(kind)
     }

@@ -4,6 +4,7 @@ use std::num::NonZeroU64;
 
 use recspan_core::judge::MAX_COLUMNS;
 use recspan_core::{Dialect, Encoding, FileDialect, FindingKind, Framing, Unit};
+use recspan_source::message;
 
 use super::engine::OwnFraming;
 use super::{Engine, Limit};
@@ -13,7 +14,8 @@ use crate::error::{Error, Result};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Load {
-    /// Where records end, and for a table where fields do.
+    /// Where records end, and for a table where fields do. Without it or [`Self::jsonl`], each
+    /// file's format is detected.
     pub framing: Option<Framing>,
     /// Each record is one JSON value.
     pub jsonl: bool,
@@ -21,6 +23,8 @@ pub struct Load {
     pub header: Option<bool>,
     /// The lines before the first row, such as a title. They are not judged.
     pub skip_lines: Option<u64>,
+    /// The lines after the last row, such as totals.
+    pub skip_footer: Option<u64>,
     /// What the loader will be told. Naming one has the bytes checked, even with no engine.
     pub encoding: Option<Encoding>,
     /// The fields in a row, up to 100,000. By default, those in the first row.
@@ -35,6 +39,8 @@ pub struct Load {
     pub max_field_lengths: Vec<FieldLimit>,
     /// What [`Self::max_field_lengths`] count.
     pub unit: Unit,
+    /// The rows that all files together must have. By default 1 for tables and JSON lines.
+    pub min_rows: Option<u64>,
     /// Findings that are not reported, and whose records stay.
     pub allow: Vec<FindingKind>,
     /// Shrinks the engine's limit, and keeps its way of counting.
@@ -72,17 +78,28 @@ impl Load {
         let is_table = framing.dialect().is_some();
         if is_table && self.jsonl {
             return Err(Error::invalid(
-                "--jsonl is for JSON lines, and the other options or the engine read a table",
+                message!(jsonl; "{jsonl} is for JSON lines, and the other options or the engine read a table"),
             ));
         }
         Ok(FileDialect {
             jsonl: self.jsonl || !is_table && own == Some(OwnFraming::LfOnly),
             header: is_table && self.header.unwrap_or(true),
             skip_lines: self.skip_lines.unwrap_or(0),
+            skip_footer: self.skip_footer.unwrap_or(0),
             encoding: self.encoding.unwrap_or_default(),
             framing,
             ..FileDialect::default()
         })
+    }
+
+    /// The same for a file that must be a table, though no option says of which sort.
+    pub(super) fn given_table(&self) -> Result<FileDialect> {
+        let framing = Some(Framing::lines().with_csv(Dialect::default())?);
+        Self {
+            framing,
+            ..self.clone()
+        }
+        .given_dialect()
     }
 
     /// Refuses settings that suit no file.
@@ -90,17 +107,23 @@ impl Load {
         if let Some(engine) = self.engine.filter(|engine| !engine.has_heap())
             && self.heap.is_some()
         {
-            return Err(Error::invalid(format!(
-                "--heap is for the engines spark and hadoop; the limit of {} is fixed",
-                engine.name()
-            )));
+            return Err(Error::invalid(
+                message!(heap; "{heap} is for the engines spark and hadoop; the limit of {} is fixed",
+                    engine.name()
+                ),
+            ));
         }
         if self.fields.map(u64::from) > Some(MAX_COLUMNS) {
-            return Err(Error::invalid(format!(
-                "--fields takes at most {MAX_COLUMNS}"
-            )));
+            return Err(Error::invalid(
+                message!(fields; "{fields} takes at most {MAX_COLUMNS}"
+                ),
+            ));
         }
-        self.with_dialect(self.given_dialect()?).map(drop)
+        let dialect = match self.detects() && self.is_meant_as_table() {
+            true => self.given_table()?,
+            false => self.given_dialect()?,
+        };
+        self.with_dialect(dialect).map(drop)
     }
 }
 

@@ -5,9 +5,10 @@ use std::ffi::OsStr;
 use recspan_source::is_remote;
 
 use super::definition::flag;
-use super::table::{CHOOSE_FILES, CONFLICTS, NEVER_REPEATED};
+use super::table::{CHOOSE_FILES, CONFLICTS, DESCRIBE_FILES, NEVER_REPEATED};
 use super::{Arity, Definition, Options, Verb};
 use crate::FilePath;
+use crate::rows::Retry;
 use crate::run::inputs::Commands;
 use crate::text::{literal, printable};
 
@@ -37,13 +38,21 @@ impl Options {
 }
 
 impl Commands for Options {
-    fn check_again(&self, path: &FilePath, more: &str) -> String {
+    fn retry(&self, path: &FilePath, retry: &Retry) -> String {
         let mut options = self.clone();
         options.paths = vec![path.as_os_str().to_owned()];
         for name in CHOOSE_FILES {
             options.remove(name);
         }
-        options.command(Verb::Check, more)
+        match retry {
+            Retry::Dialect(more) => {
+                DESCRIBE_FILES
+                    .iter()
+                    .for_each(|name| _ = options.remove(name));
+                options.command(Verb::Check, more)
+            }
+            Retry::More(more) | Retry::Convert(more) => options.command(Verb::Check, more),
+        }
     }
 }
 

@@ -105,9 +105,12 @@ impl Values {
 
     fn load(&self) -> Result<Load> {
         let load = Load {
-            framing: Some(self.framing()?).filter(|framing| *framing != Framing::lines()),
+            framing: Some(self.framing()?)
+                .filter(|framing| self.lines || *framing != Framing::lines()),
             jsonl: self.jsonl,
-            header: self.no_header.then_some(false),
+            header: (self.header || self.no_header).then_some(self.header),
+            skip_footer: self.skip_footer,
+            min_rows: self.min_rows,
             skip_lines: self.skip_lines,
             encoding: self.encoding,
             fields: self.fields,

@@ -39,8 +39,6 @@ options! {
         size: Option<PositiveSize> = "SIZE", SHARD;
         /// The number of shards for each input
         parts: Option<NonZeroU64> = "N", SHARD;
-        /// Repeat the first record in each shard
-        header: bool, SHARD;
         /// Compress the shards with this [default: as their input is]
         out_codec: Option<Codec> = "NAME", SHARD;
         /// Do not wait for local files to reach the disk
@@ -84,6 +82,8 @@ options! {
         heap: Option<PositiveSize> = "SIZE", JUDGES | VERIFY;
         /// The longest value of a column, given by name or number, or else of every column
         max_field_length: Vec<FieldLimit> = "[COLUMN=]SIZE", JUDGES;
+        /// The inputs together must have this many rows [default: 1 for tables and JSON lines]
+        min_rows: Option<u64> = "N", JUDGES;
         /// Do not report this kind of finding, and keep its records
         allow: Vec<FindingKind> = "KIND", JUDGES;
         /// A budget of bad records for the whole run; the exit status is 0 within it, and 1 beyond
@@ -110,6 +110,8 @@ options! {
         parallelism: Option<NonZeroU64> = "N", PLANNERS;
     }
     "Records" {
+        /// Plain lines, whatever they look like [default: a table, JSON lines or lines, as each file is found to be]
+        lines: bool, STATS | JUDGES | SHARD | READ;
         /// Records end at these 1 to 64 bytes; the escapes are \n \r \t \0 \\ \xNN
         delimiter: Option<Literal> = "TEXT", READERS;
         /// Records have a fixed length
@@ -128,6 +130,10 @@ options! {
         jsonl: bool, STATS | JUDGES | SHARD;
         /// The first N lines, such as a title, are not rows; they are not judged, and clean keeps them
         skip_lines: Option<u64> = "N", STATS | JUDGES | SHARD;
+        /// The last N lines, such as totals, are not rows
+        skip_footer: Option<u64> = "N", STATS | JUDGES | SHARD;
+        /// The first row of a table names its columns
+        header: bool, STATS | JUDGES | SHARD;
         /// The first row of a table is data
         no_header: bool, STATS | JUDGES | SHARD;
         /// The fields in a row [default: those in the first row]
@@ -185,6 +191,20 @@ pub(super) const CONFLICTS: &[(&str, &[&str])] = &[
         "jsonl",
         &["csv", "no_quote", "separator", "quote", "escape", "columns"],
     ),
+    (
+        "lines",
+        &[
+            "delimiter",
+            "record_length",
+            "csv",
+            "no_quote",
+            "separator",
+            "quote",
+            "escape",
+            "jsonl",
+            "columns",
+        ],
+    ),
     ("no_quote", &["quote"]),
     ("size", &["parts"]),
     ("header", &["no_header"]),
@@ -201,3 +221,18 @@ pub(super) const NEVER_REPEATED: &[&str] = &["hadoop_conf", "webhdfs", "threads"
 
 /// They choose among files, so a command for one file has no use for them.
 pub(super) const CHOOSE_FILES: &[&str] = &["include", "exclude", "hidden", "files_from"];
+
+/// Together they spell out a dialect, so advice of another dialect replaces them all.
+pub(super) const DESCRIBE_FILES: &[&str] = &[
+    "lines",
+    "csv",
+    "no_quote",
+    "separator",
+    "quote",
+    "escape",
+    "jsonl",
+    "header",
+    "no_header",
+    "skip_lines",
+    "skip_footer",
+];

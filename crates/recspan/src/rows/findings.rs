@@ -3,7 +3,7 @@
 use recspan_core::FindingKind;
 use serde::Serialize;
 
-use super::Row;
+use super::{Retry, Row};
 use crate::FilePath;
 
 /// Something that makes a job fail or misread.
@@ -44,6 +44,12 @@ pub struct Finding {
     pub preview: Option<String>,
     /// What is wrong, and what to do.
     pub message: String,
+    /// Whether a [`Row::Layout`] will sum it up.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub is_of_a_layout: bool,
+    #[serde(skip)]
+    pub(crate) retry: Option<Retry>,
 }
 
 impl Finding {
@@ -61,6 +67,8 @@ impl Finding {
             name: None,
             preview: None,
             message,
+            is_of_a_layout: false,
+            retry: None,
         }
     }
 }
@@ -78,9 +86,8 @@ pub struct Note {
     pub offset: u64,
     /// What was seen, and what to do.
     pub message: String,
-    /// The options, quoted for a shell, with which the file should be checked next.
     #[serde(skip)]
-    pub try_with: Option<String>,
+    pub(crate) retry: Option<Retry>,
 }
 
 impl Note {
@@ -95,7 +102,7 @@ impl Note {
             path: path.clone(),
             offset,
             message: message.into(),
-            try_with: None,
+            retry: None,
         })
     }
 }

@@ -1,5 +1,6 @@
 //! The results of all jobs. Each serialises as one object of `--format json`.
 
+mod dialect;
 mod figures;
 mod findings;
 mod layout;
@@ -8,6 +9,8 @@ mod written;
 use serde::Serialize;
 
 use crate::error::{Error, Result};
+pub(crate) use dialect::Retry;
+pub use dialect::{FoundDialect, Layout};
 pub use figures::*;
 pub use findings::*;
 pub use layout::*;
@@ -21,6 +24,10 @@ pub(crate) type Emit<'a, T = Row> = dyn FnMut(T) -> Result<()> + 'a;
 #[serde(tag = "type", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Row {
+    /// How a file is read. It comes before the file's other rows.
+    Dialect(FoundDialect),
+    /// The files that share a header, after a run in which headers differed.
+    Layout(Layout),
     /// One file's figures.
     #[serde(rename = "file")]
     Stats(Box<FileStats>),

@@ -9,6 +9,7 @@ use recspan_codec::Codec;
 use recspan_source::{ListOptions, Storage};
 
 use crate::load::Load;
+use crate::rows::Retry;
 use crate::{FilePath, Progress, Row};
 
 /// The files of a job, and how to read them.
@@ -37,8 +38,8 @@ pub struct Inputs {
 
 /// Spells the commands that advice gives.
 pub(crate) trait Commands: Debug + Send + Sync {
-    /// The command that checks `path` alone, with `more` options.
-    fn check_again(&self, path: &FilePath, more: &str) -> String;
+    /// The command that follows `retry` on `path` alone.
+    fn retry(&self, path: &FilePath, retry: &Retry) -> String;
 }
 
 impl Inputs {
@@ -60,15 +61,15 @@ impl Inputs {
         }
     }
 
-    /// Ends the message of a note that suggests options with what to run next.
+    /// Ends the message of a row that suggests options with the whole command to run next.
     pub(crate) fn complete_advice(&self, row: &mut Row) {
-        if let Row::Note(note) = row
-            && let Some(more) = &note.try_with
-        {
-            note.message += &match &self.commands {
-                Some(commands) => format!("; run: {}", commands.check_again(&note.path, more)),
-                None => format!("; check it with {more}"),
-            };
+        let (path, message, retry) = match row {
+            Row::Note(note) => (&note.path, &mut note.message, &note.retry),
+            Row::Finding(finding) => (&finding.path, &mut finding.message, &finding.retry),
+            _ => return,
+        };
+        if let (Some(commands), Some(retry)) = (&self.commands, retry) {
+            *message += &format!("; run: {}", commands.retry(path, retry));
         }
     }
 

@@ -4,5 +4,6 @@ pub mod checkpoints;
 pub mod inputs;
 pub mod inspect;
 pub mod job;
+pub mod one_table;
 pub mod scan;
 pub mod target;

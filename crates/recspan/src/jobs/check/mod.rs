@@ -7,8 +7,9 @@ mod reporter;
 use std::ops::ControlFlow;
 
 use recspan_core::{FindingKind, Framing, Totals};
+use recspan_source::message;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::load::Load;
 use crate::run::inspect::Inspection;
 use crate::run::job::Job;
@@ -20,8 +21,21 @@ pub(crate) use reporter::{Reporter, noted_faults, over_file_limit};
 /// apply follows from [`Inputs::load`].
 pub fn check(inputs: &Inputs, sink: impl FnMut(Row) -> ControlFlow<()>) -> Result<()> {
     Job::run(inputs, sink, |job, emit| {
-        inspection(&inputs.load)?.run(job, Reporter::default(), emit)
+        let mut has_input = false;
+        inspection(&inputs.load)?.run(job, Reporter::new(inputs), &mut |row| {
+            has_input = true;
+            emit(row)
+        })?;
+        job.meter.check()?;
+        has_input.then_some(()).ok_or_else(no_input)
     })
+}
+
+/// A check of nothing must not pass.
+pub(crate) fn no_input() -> Error {
+    Error::invalid(
+        message!(include, exclude, hidden; "no files were found; see {include}, {exclude} and {hidden}"),
+    )
 }
 
 pub(crate) fn inspection(load: &Load) -> Result<Inspection> {

@@ -57,6 +57,7 @@ fn settings(random: &mut Rng, path: &Path) -> Inputs {
             .with_csv(Dialect::new(b',', b'"', escape).unwrap())
             .unwrap(),
     };
+    load.min_rows = Some(0);
     (load.header, load.skip_lines) = (Some(random.bool()), random.choice([0, 0, 0, 1, 3]));
     if load.framing.insert(framing).dialect().is_some() && random.u8(..4) == 0 {
         load.fields = NonZeroU64::new(random.u64(..3));

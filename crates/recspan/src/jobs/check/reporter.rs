@@ -3,20 +3,53 @@
 use recspan_codec::Codec;
 use recspan_core::FindingKind::{self, *};
 use recspan_core::Overlong;
-use recspan_core::judge::{Caveat, Code, Fault, Head, Tally, Verdict};
+use recspan_core::judge::{Caveat, Code, Fault, Head, Verdict};
 
 use super::partial_record_problem;
-use crate::causes::{self, Cause, Opinion};
 use crate::error::Result;
 use crate::load::FileLoad;
 use crate::rows::Emit;
 use crate::run::inspect::{Inspected, Observer};
+use crate::run::one_table::OneTable;
+use crate::sniffing::long_record_note;
 use crate::text::{counted, literal, preview_of};
-use crate::{CheckedFile, FilePath, Finding, Note, Row};
+use crate::{CheckedFile, Finding, Inputs, Note, Row};
 
-/// What it has said of the current file.
-#[derive(Default)]
 pub(crate) struct Reporter {
+    file: FileReporter,
+    all_files: OneTable,
+}
+
+impl Reporter {
+    pub fn new(inputs: &Inputs) -> Self {
+        Self {
+            file: FileReporter::default(),
+            all_files: OneTable::new(inputs),
+        }
+    }
+}
+
+impl Observer for Reporter {
+    fn open(&mut self, file: &Inspected, emit: &mut Emit) -> Result<()> {
+        self.file.open(file, emit)
+    }
+
+    fn reject(&mut self, file: &Inspected, verdict: &Verdict, emit: &mut Emit) -> Result<()> {
+        self.file.reject(file, verdict, emit)
+    }
+
+    fn close(&mut self, file: &Inspected, emit: &mut Emit) -> Result<()> {
+        self.file.close(file, &mut self.all_files, emit)
+    }
+
+    fn finish(&mut self, emit: &mut Emit) -> Result<()> {
+        self.all_files.finish(emit)
+    }
+}
+
+/// What has been said of the current file.
+#[derive(Default)]
+struct FileReporter {
     /// Whether the file has one finding that stands for those of all its records.
     is_misread: bool,
     findings: u64,
@@ -29,17 +62,18 @@ pub(crate) struct Reporter {
     partial_bytes: u64,
 }
 
-impl Observer for Reporter {
+impl FileReporter {
     fn open(&mut self, file: &Inspected, emit: &mut Emit) -> Result<()> {
-        let misread = (file.opinion.cause.as_ref()).filter(|cause| cause.is_finding(&file.load));
+        let misread = file.doubts.misreading(&file.path, &file.load);
         *self = Self {
             is_misread: misread.is_some(),
             ..Self::default()
         };
-        if let Some(Cause { message, .. }) = misread {
-            self.report_file(file, WrongFormat, message.clone(), emit)?;
+        if let Some(finding) = misread {
+            self.findings += 1;
+            emit(Row::Finding(finding))?;
         }
-        match file.opinion.wrong_codec.clone() {
+        match file.doubts.wrong_codec.clone() {
             Some((message, true)) => self.report_file(file, UnsafeCodec, message, emit),
             Some((message, false)) => emit(Note::row("native_codec", &file.path, 0, message)),
             None => Ok(()),
@@ -92,17 +126,17 @@ impl Observer for Reporter {
             emit(Row::Finding(finding))?;
         }
         let is_explained =
-            Overlong::is_explained(self.long_records, length) && !file.opinion.is_foreign();
+            Overlong::is_explained(self.long_records, length) && !file.doubts.is_foreign();
         self.long_records += u64::from(has(TooLong));
         match (&verdict.sample, verdict.faults.last()) {
             (Some(sample), Some(last)) if is_explained => {
-                causes::of_record(&file.path, last.spot.offset, length, sample).map_or(Ok(()), emit)
+                long_record_note(&file.path, last.spot.offset, length, sample).map_or(Ok(()), emit)
             }
             _ => Ok(()),
         }
     }
 
-    fn close(&mut self, file: &Inspected, emit: &mut Emit) -> Result<()> {
+    fn close(&mut self, file: &Inspected, all_files: &mut OneTable, emit: &mut Emit) -> Result<()> {
         let (load, head, tally, stored_bytes) =
             (&*file.load, &file.head, &file.tally, file.stored_bytes);
         let mut totals = file.totals.clone();
@@ -111,15 +145,25 @@ impl Observer for Reporter {
         {
             self.report_file(file, FileLimit, problem, emit)?;
         }
-        if !self.is_misread {
+        if self.is_misread {
+            all_files.add_misread();
+        } else {
+            let dialect = &load.dialect;
+            let rows = tally.rows + tally.rejected;
+            self.findings +=
+                all_files.add(&file.path, dialect, &head.names, head.fields, rows, emit)?;
             (totals.terminators, totals.partial_bytes) =
                 (tally.terminator_counts(), self.partial_bytes);
-            let notes =
-                file.opinion
-                    .notes(&file.path, load, tally, &totals, self.greatest.is_some());
-            notes
-                .into_iter()
-                .chain(noted_faults(&file.path, &file.opinion, tally))
+            let notes = file.doubts.notes_on_ends(
+                &file.path,
+                load,
+                tally,
+                &totals,
+                self.greatest.is_some(),
+            );
+            (file.doubts.notes(&file.path, load).into_iter())
+                .chain(notes)
+                .chain(noted_faults(file))
                 .try_for_each(&mut *emit)?;
         }
         let greatest = self.greatest.filter(|_| !self.fails_regardless);
@@ -133,9 +177,7 @@ impl Observer for Reporter {
             remedy: greatest.and_then(|bytes| load.limit.remedy(bytes)),
         }))
     }
-}
 
-impl Reporter {
     fn report_file(
         &mut self,
         file: &Inspected,
@@ -147,7 +189,7 @@ impl Reporter {
         emit(Row::Finding(Finding {
             number: Some(1),
             line: Some(1),
-            preview: Some(file.opinion.preview.clone()),
+            preview: Some(file.doubts.preview.clone()),
             ..Finding::new(kind, &file.path, 0, message)
         }))
     }
@@ -177,12 +219,9 @@ pub(crate) fn over_file_limit(
 }
 
 /// A note for each kind of fault that is no finding, unless one cause explains them.
-pub(crate) fn noted_faults<'a>(
-    path: &'a FilePath,
-    opinion: &Opinion,
-    tally: &'a Tally,
-) -> impl Iterator<Item = Row> + 'a {
-    let is_explained = opinion.cause.is_some();
+pub(crate) fn noted_faults(file: &Inspected) -> impl Iterator<Item = Row> {
+    let (path, tally) = (&file.path, &file.tally);
+    let is_explained = !tally.noted.is_empty() && file.doubts.is_any(&file.load);
     let noted = tally.noted.values().filter(move |_| !is_explained);
     noted.map(move |(count, Fault { code, spot, .. })| {
         let advice = match code.kind() {

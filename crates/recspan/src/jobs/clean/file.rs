@@ -12,7 +12,6 @@ use super::output::Output;
 use super::quarantine::Ledger;
 use super::quarantine::lines::{Damage, Ending, InputLine, Line, records_name};
 use super::quarantine::receipt::Receipt;
-use crate::causes::Cause;
 use crate::content::{Backlog, Content, Input};
 use crate::error::{Error, Result};
 use crate::jobs::check::{noted_faults, over_file_limit};
@@ -47,19 +46,24 @@ pub(super) struct Cleaner<'a> {
 impl Observer for Cleaner<'_> {
     fn open(&mut self, file: &Inspected, emit: &mut Emit) -> Result<()> {
         *self = Self::new(self.job);
-        if let Some(cause) = self.cause(file)
-            && (file.opinion.is_foreign() || cause.is_finding(&file.load))
+        let (path, doubts) = (&file.path, &file.doubts);
+        if !self.is_forced(file)
+            && (doubts.is_foreign() || doubts.misreading(path, &file.load).is_some())
         {
-            return Err(refusal(cause));
+            return Err(refusal(file));
         }
-        (file.opinion.cause.iter()).try_for_each(|cause| emit(cause.note(&file.path)))
+        doubts
+            .notes(path, &file.load)
+            .into_iter()
+            .try_for_each(emit)
     }
 
     fn reject(&mut self, file: &Inspected, verdict: &Verdict, emit: &mut Emit) -> Result<()> {
-        if let Some(cause) = self.cause(file).filter(|cause| cause.explains_quotes())
-            && (verdict.has(StrayQuote) || verdict.has(UnclosedQuote))
+        if (verdict.has(StrayQuote) || verdict.has(UnclosedQuote))
+            && file.doubts.explains_quotes()
+            && !self.is_forced(file)
         {
-            return Err(refusal(cause));
+            return Err(refusal(file));
         }
         let options = self.job.options;
         self.edit(file, |mut editor| editor.take(verdict, options, emit))
@@ -106,7 +110,7 @@ impl Observer for Cleaner<'_> {
             emit(Note::row("grew", &file.path, end, message))?;
         }
         self.edits.warn(file, emit)?;
-        noted_faults(&file.path, &file.opinion, &file.tally).try_for_each(&mut *emit)?;
+        noted_faults(file).try_for_each(&mut *emit)?;
 
         let Kept { input, content } = &*file.kept()?;
         let ending = self.ending(file, content);
@@ -140,9 +144,8 @@ impl<'a> Cleaner<'a> {
         }
     }
 
-    fn cause<'b>(&self, file: &'b Inspected) -> Option<&'b Cause> {
-        let is_forced = self.job.options.force || file.load.allows_wrong_format;
-        file.opinion.cause.as_ref().filter(|_| !is_forced)
+    fn is_forced(&self, file: &Inspected) -> bool {
+        self.job.options.force || file.load.allows_wrong_format
     }
 
     fn may_skip(&self, Kept { input, content }: &Kept) -> bool {
@@ -224,7 +227,7 @@ impl<'a> Cleaner<'a> {
         if self.job.out.is_some() {
             let too_large = over_file_limit(&file.load, &file.head, file.codec, file.stored_bytes);
             findings.extend(too_large.map(|problem| (FileLimit, problem)));
-            if let Some((problem, true)) = &file.opinion.wrong_codec {
+            if let Some((problem, true)) = &file.doubts.wrong_codec {
                 findings.push((UnsafeCodec, problem.clone()));
             }
         }
@@ -287,9 +290,9 @@ impl Cleaning<'_> {
     }
 }
 
-fn refusal(cause: &Cause) -> Error {
+fn refusal(file: &Inspected) -> Error {
     Error::invalid(message!(force; "{}; or pass {force} to clean it as it is",
-        cause.message
+        file.doubts.in_words(&file.load)
     ))
 }
 

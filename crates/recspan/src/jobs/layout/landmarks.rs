@@ -38,7 +38,7 @@ impl Landmarks {
         sink: impl FnMut(Row) -> ControlFlow<()>,
     ) -> Result<()> {
         Job::run(inputs, sink, |job, emit| {
-            let observers = (Reporter::default(), Measurer::after_findings(options));
+            let observers = (Reporter::new(inputs), Measurer::after_findings(options));
             let (measure, options) = (options.measure(job.framing())?, options.clone());
             let inspection = Inspection::new(&inputs.load, Some(measure), move |load| {
                 options.measure_columns(load);

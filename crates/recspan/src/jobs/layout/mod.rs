@@ -12,11 +12,11 @@ use std::ops::ControlFlow;
 use recspan_core::{PlannedSplit, Planner};
 use recspan_source::StoredBlock;
 
-use crate::causes::warning_ahead;
 use crate::content::Input;
 use crate::error::{Error, Result};
 use crate::rows::Emit;
 use crate::run::job::Job;
+use crate::sniffing::warning_ahead;
 use crate::{Block, FilePath, Inputs, Note, Row, Split};
 pub use landmarks::Landmarks;
 use ownership::EdgeWalk;

@@ -11,11 +11,11 @@ use std::sync::Arc;
 use recspan_core::Checkpoint;
 use recspan_source::Source;
 
-use crate::causes::warning_ahead;
 use crate::content::Input;
 use crate::content::{Cursor, Goal, Piece, line_feeds};
 use crate::error::{Error, Result};
 use crate::run::job::Job;
+use crate::sniffing::warning_ahead;
 use crate::{Inputs, Record, Row};
 use opener::Opener;
 pub use selection::{Neighbourhood, Selection};

@@ -20,7 +20,7 @@ use crate::error::{Error, Result};
 use crate::rows::Emit;
 use crate::run::job::Job;
 use crate::run::target::{Target, warn_of_hidden};
-use crate::{Inputs, Note, Row, causes};
+use crate::{Inputs, Note, Row, sniffing};
 use cutter::{Cutter, Leftover, Rule};
 use marks::Marks;
 use names::ShardNames;
@@ -147,13 +147,9 @@ fn shard_file(
     let mut backlog = Backlog::new(Content::whole(input, decoders, &job.meter)?, input);
     let opening = backlog.at(0, Summary::OPENING_BYTES)?;
     let opening = &opening[..opening.len().min(Summary::OPENING_BYTES)];
-    causes::warning(&input.path, input.codec, job.framing(), opening).map_or(Ok(()), &mut *emit)?;
+    sniffing::warning(&input.path, input.codec, job.framing(), opening)
+        .map_or(Ok(()), &mut *emit)?;
     let skip_lines = job.inputs.load.skip_lines.unwrap_or(0);
-    if causes::looks_quoted(&input.path, job.framing(), opening, skip_lines) {
-        let message =
-            "this looks like CSV, but it is cut at any line's end, even inside quotes; pass --csv";
-        emit(Note::row("unchecked_format", &input.path, 0, message))?;
-    }
 
     let codec = options.out_codec.unwrap_or(input.codec);
     let to = Destination {

@@ -17,7 +17,7 @@ use crate::load::{Opener, misread_codec};
 use crate::rows::Emit;
 use crate::run::checkpoints::Seekable;
 use crate::run::job::Job;
-use crate::{CheckedFile, FilePath, Finding, Inputs, Limit, PlanOptions, Row, causes};
+use crate::{CheckedFile, FilePath, Finding, Inputs, Limit, PlanOptions, Row, sniffing};
 use delimiter::DelimiterWatch;
 
 /// Gives each file's [`Row::Finding`]s and [`Row::Note`]s, and then a [`Row::Checked`]. `heap` is
@@ -172,13 +172,13 @@ impl Verifier<'_> {
                 hazard.message,
             ))
         });
-        let warnings = causes::warnings(path, input.codec, framing, lines);
+        let warnings = sniffing::warning(path, input.codec, framing, &lines.opening);
         let mut remarks = partial
             .into_iter()
             .chain(misread)
             .chain(hazards)
             .chain(warnings)
-            .chain(causes::unchecked_format(path, framing, &lines.opening));
+            .chain(sniffing::unchecked_format(path, framing, &lines.opening));
         remarks.try_for_each(emit)?;
         Ok(totals[rows].records)
     }

@@ -6,7 +6,7 @@ use super::{Tasks, task};
 use crate::error::Result;
 use crate::rows::Emit;
 use crate::text::preview;
-use crate::{Finding, Limit, Row, causes};
+use crate::{Finding, Limit, Row, sniffing};
 
 /// `LineReader` throws if it has to pass more bytes than an `int` can count.
 const MOST_SKIPPED_BYTES: u64 = i32::MAX as u64;
@@ -20,7 +20,7 @@ pub(super) fn report(
     emit: &mut Emit,
 ) -> Result<()> {
     let mut emit = |finding| emit(Row::Finding(finding));
-    let advice = if !torn.is_empty() && causes::has_data_quotes(tasks.framing, opening) {
+    let advice = if !torn.is_empty() && sniffing::has_data_quotes(tasks.framing, opening) {
         "but the quotes look like data, and then the lines are the rows; pass --no-quote"
     } else {
         "read the file with Spark's multiLine=true, which does not split it, or with recspan's data source"

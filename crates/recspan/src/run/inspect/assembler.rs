@@ -12,11 +12,10 @@ use recspan_source::Source;
 
 use super::{Exit, Inspected, Inspection, Kept, Observer, Reading, Step};
 use crate::FilePath;
-use crate::causes::Opinion;
 use crate::content::Input;
 use crate::content::{Backlog, Content};
 use crate::error::{Error, Result};
-use crate::load::FileLoad;
+use crate::load::{Doubts, FileLoad};
 use crate::progress::Meter;
 use crate::rows::Emit;
 
@@ -70,7 +69,7 @@ impl<'a> Assembler<'a> {
         emit: &mut Emit,
     ) -> Result<()> {
         let mut file = match (step, self.file.take()) {
-            (Step::Opened(dialect, opinion), _) => {
+            (Step::Opened(dialect, doubts), _) => {
                 let kept = self.inspection.keeping.map(|_| {
                     let Reopened {
                         input,
@@ -84,7 +83,7 @@ impl<'a> Assembler<'a> {
                     ))
                 });
                 let load = self.load_for(dialect)?;
-                self.open((path, codec), load, opinion, kept.transpose()?, emit)?
+                self.open((path, codec), load, doubts, kept.transpose()?, emit)?
             }
             (_, None) => return Ok(()),
             (Step::Left(exit), Some(mut file)) if exit.is_last_segment => {
@@ -105,10 +104,10 @@ impl<'a> Assembler<'a> {
     /// Judges a whole file on this thread, and lets the observer release its bytes.
     pub(super) fn judge_whole(&mut self, mut kept: RefCell<Kept>, emit: &mut Emit) -> Result<()> {
         let Kept { input, content } = kept.get_mut();
-        let load = Arc::new(self.inspection.load_of(input, content)?);
-        let opinion = Opinion::of(input, &load, Opinion::sample(content)?);
+        let (load, doubts) = self.inspection.load_of(input, content)?;
+        let load = Arc::new(load);
         let (path, codec) = (input.path.clone(), input.codec);
-        let mut file = self.open((&path, codec), load.clone(), opinion, Some(kept), emit)?;
+        let mut file = self.open((&path, codec), load.clone(), doubts, Some(kept), emit)?;
         let (known, mut judge) = (&mut file.known, Judge::new(&load.book, Kernel::default()));
         let (mut progress, mut has_head) = (Progress::Going, false);
         while progress != Progress::Ended {
@@ -136,7 +135,7 @@ impl<'a> Assembler<'a> {
         &mut self,
         (path, codec): (&FilePath, Codec),
         load: Arc<FileLoad>,
-        opinion: Opinion,
+        doubts: Doubts,
         kept: Option<RefCell<Kept>>,
         emit: &mut Emit,
     ) -> Result<OpenFile> {
@@ -144,7 +143,7 @@ impl<'a> Assembler<'a> {
             path: path.clone(),
             codec,
             load,
-            opinion,
+            doubts,
             head: Head::default(),
             tally: Tally::default(),
             stored_bytes: 0,
@@ -152,6 +151,7 @@ impl<'a> Assembler<'a> {
             measured: None,
             kept,
         };
+        emit(known.load.dialect_row(path))?;
         self.observer.open(&known, emit)?;
         Ok(OpenFile::new(known))
     }

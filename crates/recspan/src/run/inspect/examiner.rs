@@ -8,11 +8,10 @@ use recspan_core::{Framer, Kernel, Scanner, Start, Summary};
 use recspan_source::Source;
 
 use super::{Exit, Inspection, Reading, Step};
-use crate::causes::Opinion;
 use crate::content::Input;
 use crate::content::{Backlog, Content};
 use crate::error::{ErrorKind, Result};
-use crate::load::FileLoad;
+use crate::load::{Doubts, FileLoad};
 use crate::progress::Meter;
 use crate::rows::Emit;
 
@@ -40,6 +39,7 @@ pub(crate) struct Segment<'a> {
 /// What the judges of all of a file's segments must know of its start.
 pub(crate) struct FileStart {
     load: FileLoad,
+    doubts: Doubts,
     /// `None` if it is not quickly read.
     head: Option<Head>,
 }
@@ -48,15 +48,20 @@ impl Inspection {
     pub fn start_of(&self, input: &Input, source: &dyn Source, meter: &Meter) -> Result<FileStart> {
         let (content, limit) = open(input, source, 0, HEAD_BYTES, &meter.uncounted())?;
         let mut backlog = Backlog::new(content, input);
-        let load = self.load_of(input, &mut backlog)?;
+        let (load, doubts) = self.load_of(input, &mut backlog)?;
         let mut reading = Reading::new(&mut backlog);
         reading.limit = limit;
         let head = read_head(&load.book, reading);
-        Ok(FileStart { load, head })
+        Ok(FileStart { load, doubts, head })
     }
 
-    pub(super) fn load_of(&self, input: &Input, backlog: &mut Backlog) -> Result<FileLoad> {
-        self.adjusted(self.load.for_file(input, Opinion::sample(backlog)?)?)
+    pub(super) fn load_of(
+        &self,
+        input: &Input,
+        backlog: &mut Backlog,
+    ) -> Result<(FileLoad, Doubts)> {
+        let (load, doubts) = self.load.for_file(input, backlog)?;
+        Ok((self.adjusted(load)?, doubts))
     }
 
     pub fn examine_whole(
@@ -71,8 +76,10 @@ impl Inspection {
             overrun: None,
         };
         let mut backlog = Backlog::new(content, input);
+        let (load, doubts) = self.load_of(input, &mut backlog)?;
         let file = FileStart {
-            load: self.load_of(input, &mut backlog)?,
+            load,
+            doubts,
             head: None,
         };
         let mut exit = self.examine(input, Reading::new(&mut backlog), &bounds, &file, send)?;
@@ -120,18 +127,15 @@ impl Inspection {
         input: &Input,
         mut reading: Reading,
         bounds: &Bounds,
-        FileStart { load, head }: &FileStart,
+        FileStart { load, doubts, head }: &FileStart,
         send: &mut Emit<Step>,
     ) -> Result<Box<Exit>> {
         let (book, origin, kernel) = (&load.book, bounds.stored.start, Kernel::default());
         let mut opening = Vec::new();
         let judge = if origin == 0 {
-            let sample = Opinion::sample(reading.backlog)?;
+            let sample = reading.backlog.at(0, Summary::OPENING_BYTES)?;
             opening.extend(sample.iter().take(Summary::OPENING_BYTES));
-            send(Step::Opened(
-                load.dialect.clone(),
-                Opinion::of(input, load, sample),
-            ))?;
+            send(Step::Opened(load.dialect.clone(), doubts.clone()))?;
             Some(Judge::new(book, kernel))
         } else {
             send(Step::Begun { origin })?;

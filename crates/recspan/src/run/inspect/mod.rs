@@ -21,9 +21,8 @@ use recspan_core::{FileDialect, Measure, Summary, Totals};
 use serde::{Deserialize, Serialize};
 
 use crate::FilePath;
-use crate::causes::Opinion;
 use crate::error::Result;
-use crate::load::{FileLoad, Load};
+use crate::load::{Doubts, FileLoad, Load};
 use crate::rows::Emit;
 pub(crate) use assembler::{Assembler, Reopened};
 pub(crate) use examiner::Segment;
@@ -126,7 +125,7 @@ pub(crate) struct Inspected {
     pub path: FilePath,
     pub codec: Codec,
     pub load: Arc<FileLoad>,
-    pub opinion: Opinion,
+    pub doubts: Doubts,
     pub head: Head,
     pub tally: Tally,
     pub stored_bytes: u64,
@@ -141,7 +140,7 @@ pub(crate) struct Inspected {
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Step {
     /// Starts a file's first segment.
-    Opened(FileDialect, Opinion),
+    Opened(FileDialect, Doubts),
     /// Starts any other. Offsets count from `origin`, which is also where it starts in the stored file.
     Begun {
         origin: u64,

@@ -22,3 +22,16 @@
 `allowed_records` bigint
 `faulty_files` bigint
 `within` boolean
+`format` string
+`separator` string
+`quote` string
+`escape` string
+`header` boolean
+`skip_lines` bigint
+`skip_footer` bigint
+`encoding` string
+`given` array<string>
+`last_path` string
+`files` bigint
+`names` array<string>
+`difference` string

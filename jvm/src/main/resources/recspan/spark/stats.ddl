@@ -31,3 +31,12 @@
 `max_chars` bigint
 `widest_number` bigint
 `empty` bigint
+`format` string
+`separator` string
+`quote` string
+`escape` string
+`header` boolean
+`skip_lines` bigint
+`skip_footer` bigint
+`encoding` string
+`given` array<string>

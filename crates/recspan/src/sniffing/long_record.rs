@@ -4,9 +4,21 @@ use memchr::memmem;
 
 use recspan_core::judge::{JsonParser, JsonRules};
 
-use super::Remark;
+use crate::{FilePath, Note, Row};
 
-pub(super) fn nul_run(offset: u64, length: u64, sample: &[u8]) -> Option<Remark> {
+/// Why the record at `offset`, which starts with `sample`, is as long as it is.
+pub(crate) fn long_record_note(
+    path: &FilePath,
+    offset: u64,
+    length: u64,
+    sample: &[u8],
+) -> Option<Row> {
+    let nuls = nul_run(offset, length, sample).map(|message| ("nul_run", message));
+    let (kind, message) = nuls.or_else(|| Some(("unseparated_json", unseparated_json(sample)?)))?;
+    Some(Note::row(kind, path, offset, message))
+}
+
+fn nul_run(offset: u64, length: u64, sample: &[u8]) -> Option<String> {
     let start = memmem::find(sample, &[0; 8][..sample.len().clamp(4, 8)])?;
     let run = sample[start..]
         .iter()
@@ -22,10 +34,10 @@ pub(super) fn nul_run(offset: u64, length: u64, sample: &[u8]) -> Option<Remark>
          `clean` takes the record out, and `tr -d '\\0'` only the NULs",
         offset + start as u64
     );
-    Some(("nul_run", message))
+    Some(message)
 }
 
-pub(super) fn unseparated_json(sample: &[u8]) -> Option<Remark> {
+fn unseparated_json(sample: &[u8]) -> Option<String> {
     let mut values = Vec::new();
     JsonParser::new(JsonRules::RFC_8259).feed(sample, 0, |value| values.push(value));
     let (first, second) = (values.first()?, values.get(1));
@@ -44,5 +56,5 @@ pub(super) fn unseparated_json(sample: &[u8]) -> Option<Remark> {
     let message = format!(
         "the record is JSON values with no terminator between them ({lengths}); `clean --separate-json` makes a record of each"
     );
-    Some(("unseparated_json", message))
+    Some(message)
 }
