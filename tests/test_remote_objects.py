@@ -279,11 +279,11 @@ def test_an_upload_that_is_gone_counts_only_if_its_object_is_there(
 
     with answering(answer) as host:
         env = bucket.env | {"AWS_ENDPOINT_URL": f"http://{host}"}
-        out, status = f"{bucket.url}/out", 0 if was_joined else 2
+        out, status = f"{bucket.url}/gone-{was_joined}", 0 if was_joined else 2
         done = clean_into(cli, out, PARTS, env=env, tmp_path=tmp_path, status=status)
     assert len(completions) == 2
     if was_joined:
-        assert bucket.get("out/a.txt") == PARTS
+        assert bucket.get("gone-True/a.txt") == PARTS
     else:
         assert b"no longer has the upload" in done.stderr
 
@@ -305,7 +305,7 @@ def test_sigterm_aborts_an_upload_whose_parts_are_slow(cli, bucket, tmp_path):
     with answering(answer) as host:
         env = os.environ | bucket.env | {"AWS_ENDPOINT_URL": f"http://{host}"}
         command = [cli.program, "shard", tmp_path / "a.txt", "--parts=1"]
-        with subprocess.Popen([*command, "--out", f"{bucket.url}/out"], env=env) as process:
+        with subprocess.Popen([*command, "--out", f"{bucket.url}/slow"], env=env) as process:
             assert stalled.wait(60)
             process.terminate()
             assert process.wait(60) == -signal.SIGTERM
