@@ -242,6 +242,14 @@ impl Framer {
         chunk.len()
     }
 
+    /// Like [`Self::frame`], for the bytes of a title, in which a quote means nothing.
+    pub fn frame_title(&mut self, state: &mut State, bytes: &[u8]) -> usize {
+        let quotes = self.quotes.take();
+        let length = self.frame(state, bytes);
+        (self.quotes, state.quoting) = (quotes, Quoting::FieldStart);
+        length
+    }
+
     /// The records that end in the last chunk.
     #[inline]
     pub fn ends(&self) -> &Ends {

@@ -316,8 +316,8 @@ impl Chunk {
             (Some(feeds), _) => feeds.before(position),
             // Most questions are about the records at the chunk's two edges.
             (None, [.., last]) if position >= usize::from(*last) => self.ends().len(),
-            (None, &[first, ..]) if position <= first.into() => {
-                usize::from(position == first.into())
+            (None, &[first, ..]) if position <= usize::from(first) => {
+                usize::from(position == usize::from(first))
             }
             (None, ends) => ends.partition_point(|&end| usize::from(end) <= position),
         };

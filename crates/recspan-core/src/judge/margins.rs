@@ -4,7 +4,7 @@ use super::{ByteAccess, Rulebook};
 use crate::{Framer, Framing, Invalid, Kernel, State, Terminator};
 
 /// A footer must be shorter, since it can only be found by looking ahead.
-const FOOTER_BYTES: usize = 128 << 10;
+pub const FOOTER_BYTES: usize = 128 << 10;
 const FIRST_LOOK_BYTES: usize = 4096;
 
 /// Passes over the first lines of some content, which comes in pieces of any size.

@@ -44,7 +44,7 @@ use grid::Grid;
 pub use head::Head;
 pub use json::Parser as JsonParser;
 use margins::{Body, Footer};
-pub use margins::{Title, footer_start};
+pub use margins::{FOOTER_BYTES, Title, footer_start};
 use record::{Piece, Record};
 pub use rulebook::*;
 use rules::{Context, Rule};

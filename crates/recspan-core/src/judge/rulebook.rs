@@ -74,6 +74,8 @@ pub struct Rulebook {
     pub inner_quotes_are_data: Option<bool>,
     pub escapes: Escapes,
     pub nulls: Nulls,
+    /// Gathers [`Tally::evidence`](super::Tally).
+    pub infers_types: bool,
     /// Whether the reader knows an escape only inside quotes, and then knows no doubled quote.
     pub limits_escapes: bool,
     pub encoding: Encoding,

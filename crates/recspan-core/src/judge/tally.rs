@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use recspan_types::infer::{Place, TableEvidence};
 use serde::{Deserialize, Serialize};
 
 use super::{Columns, Fault, Shift, Sign, Spot};
@@ -19,6 +20,9 @@ pub struct Tally {
     /// For each terminator that occurs, how often, and its first place.
     pub terminators: Vec<(Terminator, u64, Spot)>,
     pub columns: Columns,
+    /// No job that runs on a cluster gathers it.
+    #[serde(skip)]
+    pub evidence: TableEvidence,
     /// The first place of each that the rulebook watches, in the records that will load.
     pub signs: BTreeMap<Sign, Spot>,
     /// The start of the content's last row, if it will load and has no terminator.
@@ -68,6 +72,10 @@ impl Tally {
             first.shift(by);
             self.add_terminators(terminator, count, || first);
         }
+        self.evidence.append(&next.evidence, |place| Place {
+            line: place.line.wrapping_add(by.lines),
+            ..place
+        });
         self.columns.append(next.columns, by.records);
     }
 

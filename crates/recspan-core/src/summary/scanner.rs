@@ -25,6 +25,8 @@ pub struct Scanner {
     line_framer: Option<Framer>,
     chunk: Chunk,
     summary: Summary,
+    /// How many of the next bytes belong to a title.
+    title_left: usize,
 }
 
 impl Scanner {
@@ -41,6 +43,15 @@ impl Scanner {
                 .then(|| Framer::new(&measure.framing.without_csv(), kernel)),
             chunk: Chunk::new(kernel),
             summary: empty_summary(measure, start),
+            title_left: 0,
+        }
+    }
+
+    /// Takes the next `bytes` for lines of a title, in which a quote means nothing.
+    pub fn with_title(self, bytes: usize) -> Self {
+        Self {
+            title_left: bytes,
+            ..self
         }
     }
 
@@ -55,11 +66,21 @@ impl Scanner {
             } else {
                 Framer::CHUNK
             };
+            let is_title = self.title_left > 0;
+            let step = if is_title {
+                step.min(self.title_left)
+            } else {
+                step
+            };
             let (chunk, rest) = bytes.split_at(step.min(bytes.len()));
+            self.title_left = self.title_left.saturating_sub(chunk.len());
             self.chunk.load(chunk, &summary.measure);
             for lane in &mut summary.lanes {
                 let mut line_state = lane.exit;
-                self.framer.frame(&mut lane.exit, chunk);
+                match is_title {
+                    true => self.framer.frame_title(&mut lane.exit, chunk),
+                    false => self.framer.frame(&mut lane.exit, chunk),
+                };
                 let lines = self.line_framer.as_mut().map(|framer| {
                     if self
                         .framer

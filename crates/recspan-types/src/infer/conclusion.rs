@@ -284,12 +284,13 @@ impl Evidence {
         }
     }
 
-    /// The shape of most values, or of most that have a time.
+    /// The shape that stands for the column: an unusual time, any time, or else the commonest.
     fn commonest(&self) -> Shape {
-        let has_clock = |shape| matches!(shape, Shape::Moment(moment) if moment.has(Moment::CLOCK));
-        let most = self
-            .filled()
-            .max_by_key(|tally| (has_clock(tally.shape), tally.count));
+        let rank = |tally: &&Tally| match tally.shape {
+            Shape::Moment(moment) => (moment.has(Moment::CLOCK), moment.is_unusual(), tally.count),
+            _ => (false, false, tally.count),
+        };
+        let most = self.filled().max_by_key(rank);
         most.map_or(Shape::Text, |tally| tally.shape)
     }
 

@@ -183,7 +183,9 @@ impl Evidence {
 
     #[inline(always)]
     fn count(&mut self, scanned: &Scanned, value: &[u8], line: impl FnOnce() -> u64) {
-        self.as_text.add_text(text_key(value), cut(value));
+        if !value.is_empty() {
+            self.as_text.add_text(text_key(value), cut(value));
+        }
         let tally = self.tally_of(scanned.shape, scanned.is_padded);
         tally.count += 1;
         if tally.count <= EXAMPLES as u64 {

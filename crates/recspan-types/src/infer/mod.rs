@@ -10,8 +10,10 @@ mod moment;
 mod number;
 mod shape;
 mod spelling;
+mod table;
 
 pub use conclusion::{Ambiguity, Conclusion, Hints, Reason, conclude};
 pub use evidence::{Evidence, Example, Place};
 pub use shape::Syntax;
 pub use spelling::{DataType, Spelling};
+pub use table::TableEvidence;

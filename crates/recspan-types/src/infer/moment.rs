@@ -61,7 +61,7 @@ impl Moment {
     pub const TWIN: u16 = 1;
     pub const CLOCK: u16 = 1 << 1;
     pub const ZONE: u16 = 1 << 2;
-    pub const HALF_DAY: u16 = 1 << 3;
+    const HALF_DAY: u16 = 1 << 3;
     const SECONDS: u16 = 1 << 4;
     const FRACTION: u16 = 1 << 5;
     const LETTER_T: u16 = 1 << 6;
@@ -78,6 +78,11 @@ impl Moment {
     #[inline(always)]
     pub fn has(self, flag: u16) -> bool {
         self.flags & flag != 0
+    }
+
+    /// Whether ISO 8601 would not write its numbers, its clock and its zone so.
+    pub fn is_unusual(self) -> bool {
+        self.has(Self::HALF_DAY | Self::UNPADDED | Self::ZONE_UTC | Self::ZONE_SPACE)
     }
 
     pub fn fits(self, layout: Option<Layout>) -> bool {

@@ -186,7 +186,7 @@ impl Spelling {
             (_, _, Shape::Moment(moment)) => {
                 let is_iso = self.layout().is_none_or(|layout| layout == Layout::ISO);
                 let date = self.layout().map(Layout::format).unwrap_or_default();
-                (!is_iso || moment.has(Moment::HALF_DAY)).then(|| date + &moment.clock_format())
+                (!is_iso || moment.is_unusual()).then(|| date + &moment.clock_format())
             }
             _ => None,
         }

@@ -6,6 +6,7 @@
 mod batch;
 mod carry;
 mod decode;
+mod inference;
 mod members;
 mod rows;
 mod splitter;
@@ -24,7 +25,7 @@ use super::{Head, Rulebook, Tally};
 /// Gives its rule if the rulebook has a use for it.
 type MakeRowRule = fn(&Rulebook) -> Option<Box<dyn RowRule + '_>>;
 
-pub(super) const ROW_RULES: &[MakeRowRule] = &[];
+pub(super) const ROW_RULES: &[MakeRowRule] = &[inference::rule];
 
 /// A reader of the values in a table's rows or in JSON lines. It is shown neither the header nor a
 /// row whose fields cannot be trusted.
