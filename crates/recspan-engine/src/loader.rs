@@ -2,6 +2,7 @@
 
 use recspan_core::judge::{Code, Kinds, Rulebook};
 use recspan_core::{Encoding, FindingKind, Format, Framing, Invalid};
+use recspan_types::Grammar;
 
 use crate::Pitfall;
 use crate::codecs::{Codecs, Opener};
@@ -32,6 +33,8 @@ pub struct Loader {
     pub(crate) codecs: Codecs,
     /// Whether a JSON line is one value, and its members are not matched to columns.
     pub loads_json_whole: bool,
+    /// How it reads typed values, if it loads them.
+    pub grammar: Option<&'static Grammar>,
     pub(crate) template: Template,
     /// In place of `template`, if the table and its types are known.
     pub(crate) typed_template: Option<Template>,
@@ -92,6 +95,7 @@ impl Loader {
         encodings: &[],
         codecs: Codecs::NONE,
         loads_json_whole: false,
+        grammar: None,
         template: Template::EMPTY,
         typed_template: None,
         defines_table: false,

@@ -72,7 +72,7 @@ impl Condition {
     }
 
     /// Adds the columns that it reads.
-    pub fn list_columns(&self, columns: &mut Vec<usize>) {
+    pub(crate) fn list_columns(&self, columns: &mut Vec<usize>) {
         match self {
             Self::Compare(left, _, right, _) => {
                 columns.extend(left.column().into_iter().chain(right.column()))

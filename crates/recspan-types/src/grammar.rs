@@ -6,6 +6,7 @@ use crate::{Collation, DataType, Letters};
 
 #[derive(Debug)]
 pub struct Grammar {
+    pub sql: Flavour,
     /// Names, with `|` between them, that mean something else than in PostgreSQL.
     pub type_names: &'static [(&'static str, DataType)],
     pub nulls: Nulls,
@@ -21,14 +22,28 @@ pub struct Grammar {
     pub members: Members,
 }
 
+/// Whose SQL an engine's schemas are in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flavour {
+    Postgres,
+    DuckDb,
+    MySql,
+    Spark,
+    Trino,
+    Athena,
+    BigQuery,
+    Snowflake,
+    Redshift,
+}
+
 #[derive(Debug)]
 pub struct Nulls {
     /// What is NULL unless the loader is told otherwise.
     pub default: &'static [&'static str],
-    /// What is NULL whatever it is told, if it is not in quotes.
-    pub always: &'static [&'static str],
-    /// How many markers it can be told.
-    pub most: usize,
+    /// Whether an empty field without quotes is NULL whatever it is told.
+    pub is_empty_always: bool,
+    /// Whether `NULL` always is where fields may be quoted, and an escaped `N` where there is an escape.
+    pub has_keywords: bool,
     /// Whether a marker in quotes is NULL too.
     pub may_be_quoted: bool,
     /// Whether an empty field is NULL in every column that is not text.
@@ -195,6 +210,7 @@ pub struct Members {
     pub quoted_decimals: bool,
     pub quoted_floats: bool,
     pub quoted_booleans: bool,
+    pub numbers_as_booleans: bool,
     /// Whether a text column takes an object or an array, as its JSON.
     pub text_takes_nested: bool,
 }
@@ -202,11 +218,12 @@ pub struct Members {
 impl Grammar {
     /// The spellings that nearly every engine reads.
     pub const PLAIN: Self = Self {
+        sql: Flavour::Postgres,
         type_names: &[],
         nulls: Nulls {
             default: &[""],
-            always: &[],
-            most: 1,
+            is_empty_always: false,
+            has_keywords: false,
             may_be_quoted: false,
             empty_unless_text: false,
         },
@@ -287,6 +304,7 @@ impl Grammar {
             quoted_decimals: false,
             quoted_floats: false,
             quoted_booleans: false,
+            numbers_as_booleans: false,
             text_takes_nested: false,
         },
     };

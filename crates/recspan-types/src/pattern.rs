@@ -102,13 +102,16 @@ impl Pattern {
         self.0.iter().any(|item| matches!(item, Item::Literal(_)))
     }
 
-    pub(crate) fn with_day_and_month_swapped(&self) -> Self {
-        let swapped = |item: &Item| match *item {
-            Item::Field(b'd', flag) => Item::Field(b'm', flag),
-            Item::Field(b'm', flag) => Item::Field(b'd', flag),
-            other => other,
-        };
-        Self(self.0.iter().map(swapped).collect())
+    /// With each of the letters `from` replaced by its fellow in `to`.
+    pub(crate) fn with_letters(mut self, from: &[u8], to: &[u8]) -> Self {
+        for item in &mut self.0 {
+            if let Item::Field(letter, _) = item
+                && let Some(index) = from.iter().position(|known| known == letter)
+            {
+                *letter = to[index];
+            }
+        }
+        self
     }
 
     /// What all of `text` says, if that date and that time exist.

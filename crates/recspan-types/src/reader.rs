@@ -8,7 +8,8 @@ use crate::types::{
 };
 use crate::usual::Usual;
 use crate::{
-    Cause, Collation, Column, DataType, Grammar, Pattern, Reading, Refusal, Value, diagnosis,
+    Cause, Collation, Column, DataType, DateOrder, Grammar, Pattern, Reading, Refusal, Repertoire,
+    Value, diagnosis,
 };
 
 /// What a loader was told about a column's dates.
@@ -16,7 +17,7 @@ use crate::{
 pub struct Told {
     /// It takes the place of the engine's own formats.
     pub format: Option<Pattern>,
-    pub is_day_first: bool,
+    pub order: Option<DateOrder>,
 }
 
 #[derive(Clone, Debug)]
@@ -24,6 +25,7 @@ pub struct Reader {
     grammar: &'static Grammar,
     data_type: DataType,
     collation: Collation,
+    repertoire: Repertoire,
     spellings: Option<Box<Spellings>>,
     usual: Usual,
 }
@@ -38,6 +40,7 @@ impl Reader {
                 .then(|| Box::new(Spellings::new(&grammar.moments, &data_type, told))),
             data_type,
             collation: column.collation,
+            repertoire: column.repertoire,
             usual: Usual::Nothing,
         };
         if told.format.is_none() {
@@ -46,6 +49,9 @@ impl Reader {
                     .parse(text.as_bytes())
                     .is_ok_and(|loaded| loaded.loss.is_none())
             });
+        }
+        if let (Usual::Short(most), false) = (&reader.usual, column.repertoire == Repertoire::Any) {
+            reader.usual = Usual::ShortAscii(*most);
         }
         reader
     }
@@ -96,7 +102,7 @@ impl Reader {
             ) => decimal::read(field, precision, scale, is_unsigned, &grammar.decimals),
             (DataType::Numeric, _) => decimal::read_unbounded(field, &grammar.decimals),
             (&DataType::Float { bits }, _) => float::read(field, bits, &grammar.floats),
-            (&DataType::Text(limit), _) => text::read(field, limit, &grammar.text),
+            (&DataType::Text(limit), _) => text::read(field, limit, self.repertoire, &grammar.text),
             (DataType::Date, Some(spellings)) => date::read(field, spellings),
             (&DataType::Time { decimals }, Some(spellings)) => {
                 time::read(field, decimals, spellings)

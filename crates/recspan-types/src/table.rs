@@ -22,6 +22,7 @@ pub struct Column {
     pub is_nullable: bool,
     pub fill: Fill,
     pub collation: Collation,
+    pub repertoire: Repertoire,
 }
 
 /// What a column holds when the load leaves it out.
@@ -83,6 +84,16 @@ pub enum Length {
     Bytes(u64),
 }
 
+/// The characters that a text may have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repertoire {
+    Any,
+    /// Those of up to three bytes in UTF-8, which leaves out emoji.
+    BasicPlane,
+    Windows1252,
+    Ascii,
+}
+
 /// A primary key or a unique one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Key {
@@ -101,12 +112,31 @@ pub struct Check {
 }
 
 impl Table {
+    /// Those of a key's columns, with commas between them.
+    pub fn names_of(&self, key: &Key) -> String {
+        let names: Vec<_> = key
+            .columns
+            .iter()
+            .map(|&column| &self.columns[column].name[..])
+            .collect();
+        names.join(", ")
+    }
+
     /// The index of the column with this name, or else with this name in another letter case.
     pub fn position(&self, name: &str) -> Option<usize> {
         let names = || self.columns.iter().map(|column| &column.name);
         let lowered = name.to_lowercase();
         (names().position(|own| own == name))
             .or_else(|| names().position(|own| own.to_lowercase() == lowered))
+    }
+}
+
+impl Check {
+    /// The indices of those that it reads.
+    pub fn columns(&self) -> Vec<usize> {
+        let mut columns = Vec::new();
+        self.condition.list_columns(&mut columns);
+        columns
     }
 }
 
@@ -120,6 +150,7 @@ impl Column {
             is_nullable: true,
             fill: Fill::Null,
             collation: Collation::default(),
+            repertoire: Repertoire::Any,
         }
     }
 

@@ -1,7 +1,7 @@
 //! The fast path: whether a field has its type's usual spelling, tested eight bytes at a time.
 //!
 //! It may call any field unusual. One that it calls usual is read without loss, which
-//! `tests/fast_path.rs` holds it to.
+//! recspan-engine's `tests/fast_path.rs` holds it to.
 
 use std::ops::Range;
 
@@ -19,6 +19,7 @@ pub(crate) enum Usual {
     Nothing,
     /// Any bytes, up to so many.
     Short(usize),
+    ShortAscii(usize),
     /// One of these words of up to 8 bytes: each as a number, with its length.
     Word(Vec<(u64, usize)>),
     Integer {
@@ -158,6 +159,9 @@ impl Usual {
             Self::Nothing => fields.enumerate().position(|(index, _)| !unusual(index)),
             Self::Short(most) => (fields.enumerate()).position(|(index, field)| {
                 field.end.wrapping_sub(field.start + 1) >= most && !unusual(index)
+            }),
+            Self::ShortAscii(most) => fields.enumerate().position(|(index, field)| {
+                !((1..=most).contains(&field.len()) && bytes[field].is_ascii() || unusual(index))
             }),
             Self::Word(ref words) => by!(|window, length| is_word(window, length, words)),
             Self::Integer { digits, is_signed } => {

@@ -42,7 +42,7 @@ pub struct Loaded<'a> {
 }
 
 /// Whether a date such as `03/04/2026` would be another date with its day first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum MonthFirst {
     Certain,
     Ambiguous,
@@ -90,9 +90,13 @@ pub enum Cause {
     Meridiem,
     Zone,
     TooLong,
+    /// A text has a character that its column's character set lacks.
+    Character,
     /// It is none of an enum's labels.
     NotListed,
     NotJson,
+    /// A member of a line of JSON is a string, say, where the engine wants a number.
+    JsonKind,
 }
 
 impl Cause {

@@ -245,7 +245,7 @@ impl Judge<'_> {
         }
         let will_load = !is_rejected || record.will_load();
         if will_load {
-            self.count_as_loaded(is_rejected);
+            self.count_as_loaded(is_rejected, last_line);
         }
         let (record, tally) = (&mut self.record, &mut self.tally);
         for (terminator, count, first) in record.passed.terminators.drain(..) {
@@ -307,7 +307,7 @@ impl Judge<'_> {
     }
 
     /// Counts a record that passes as it is, or once it `is_repaired`.
-    fn count_as_loaded(&mut self, is_repaired: bool) {
+    fn count_as_loaded(&mut self, is_repaired: bool, last_line: u64) {
         let is_row = !self.record.is_header && !self.skips_record();
         let (record, tally) = (&mut self.record, &mut self.tally);
         for (sign, spot) in std::mem::take(&mut record.signs) {
@@ -318,7 +318,9 @@ impl Judge<'_> {
             tally.unended_row = Some(Spot::new(record.start.offset, record.start.line));
         }
         if let Some(readers) = self.readers.as_mut().filter(|_| record.has_values) {
-            let rows = readers.carry.last_rows(record, self.seam.records + 1);
+            let rows = readers
+                .carry
+                .last_rows(record, self.seam.records + 1, last_line);
             (readers.rules.iter_mut()).for_each(|rule| rule.keep(&rows, 0..rows.len(), tally));
         }
     }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use recspan_types::Cause;
 use serde::{Deserialize, Serialize};
 
 use crate::{Encoding, FindingKind, Terminator, Unit};
@@ -138,6 +139,18 @@ codes! {
         ("a name goes past the limit of {limit} bytes here"), "no setting raises that limit";
     JsonStringTooLong { limit: u64, unit: Unit } => JsonLimit,
         ("a string goes past the limit of {limit} {} here", units(*unit)), "no setting raises that limit";
+
+    ValueRefused { cause: Cause, sql_type: String } => InvalidValue, ("{}", cause.refusal(sql_type));
+    ValueMisread { cause: Cause, sql_type: String } => MisreadValue, ("{}", cause.misreading(sql_type));
+    ValueTooLongToCheck { limit: u64 } => InvalidValue,
+        ("the row's long values take over {limit} bytes, which is more than recspan checks for their type or constraints");
+    UnknownMember => InvalidValue, ("the table has no column for this member, which fails the load");
+    NullInColumn => NullValue, ("the value is NULL, which the column does not take");
+    ColumnLeftOut => NullValue, ("the load leaves out this column, which has no default and takes no NULL"),
+        "add it to the load's columns, or give it a default";
+    CheckFails { constraint: String, sql: String } => CheckViolation, ("the row fails CHECK ({sql})");
+    KeyRepeated { columns: String, first_path: String, first_line: u64, is_same_file: bool } => DuplicateKey,
+        ("line {first_line}{} has the same {columns}", if *is_same_file { String::new() } else { format!(" of {first_path}") });
 }
 
 fn units(unit: Unit) -> &'static str {

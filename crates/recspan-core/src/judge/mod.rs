@@ -30,6 +30,7 @@ mod sketch;
 mod start;
 mod tally;
 mod trial;
+mod typed;
 mod verdict;
 
 use std::ops::Range;
@@ -54,6 +55,7 @@ pub use signs::Sign;
 pub use sketch::{Quoting, RowSketch, sketch, sketch_fields};
 use start::Stage;
 pub use tally::Tally;
+pub use typed::{KeyedRow, KeyedRows, Remark, Remarked};
 pub use verdict::{Caveat, Fault, Preview, Repair, Splice, Spot, Verdict};
 
 /// Lends the content to a judge, which never goes back before [`Judge::needs_from`].

@@ -1,6 +1,10 @@
 //! What a [`Judge`](super::Judge) holds records to.
 
 use super::{Escapes, Nulls, Sign};
+use std::sync::Arc;
+
+use recspan_types::Target;
+
 use crate::finding_kind::Needs;
 use crate::{Dialect, Encoding, FindingKind, Framing, Terminator, Unit};
 
@@ -76,6 +80,8 @@ pub struct Rulebook {
     pub nulls: Nulls,
     /// Gathers [`Tally::evidence`](super::Tally).
     pub infers_types: bool,
+    /// Set, by [`Self::hold_to`], if values must fit a table.
+    pub target: Option<Arc<Target>>,
     /// Whether the reader knows an escape only inside quotes, and then knows no doubled quote.
     pub limits_escapes: bool,
     pub encoding: Encoding,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use recspan_types::infer::{Place, TableEvidence};
 use serde::{Deserialize, Serialize};
 
-use super::{Columns, Fault, Shift, Sign, Spot};
+use super::{Columns, Fault, KeyedRows, Remark, Remarked, Shift, Sign, Spot};
 use crate::{FindingKind, Terminator, TerminatorCounts};
 
 /// The counts of some neighbouring records.
@@ -23,6 +23,11 @@ pub struct Tally {
     /// No job that runs on a cluster gathers it.
     #[serde(skip)]
     pub evidence: TableEvidence,
+    /// For each column of a table, by its index: the kept values that load with a remark.
+    pub remarks: BTreeMap<(usize, Remark), Remarked>,
+    /// The kept rows of a table with keys, for the caller to take with the verdicts.
+    #[serde(skip)]
+    pub keyed: KeyedRows,
     /// The first place of each that the rulebook watches, in the records that will load.
     pub signs: BTreeMap<Sign, Spot>,
     /// The start of the content's last row, if it will load and has no terminator.
@@ -62,6 +67,11 @@ impl Tally {
         if let Some(mut start) = next.unended_row {
             start.shift(by);
             self.unended_row = Some(start);
+        }
+        for (subject, mut next) in next.remarks {
+            next.first.shift(by);
+            let count = std::mem::take(&mut next.count);
+            self.remarks.entry(subject).or_insert(next).count += count;
         }
         self.too_long += next.too_long;
         for (count, mut first) in next.noted.into_values() {

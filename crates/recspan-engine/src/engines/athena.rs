@@ -71,10 +71,33 @@ const OPENX: &[Clause] = &[(
 const CSV: Loader = Loader {
     pitfalls: &[Pitfall::at(&[Sign::Backslash], r"without 'escapeChar' = '\u0000', Athena drops it, or makes the row NULLs")],
     codecs: CODECS,
+    grammar: Some(&GRAMMAR),
     template: Template { clauses: &[CREATE, OPEN_CSV, END], ..TEMPLATE },
     ..trino::CSV
 };
 #[rustfmt::skip]
-const TEXT: Loader = Loader { codecs: CODECS, template: Template { clauses: &[CREATE, DELIMITED, END], ..TEMPLATE }, ..trino::TEXT };
+const TEXT: Loader = Loader {
+    codecs: CODECS,
+    grammar: Some(&GRAMMAR),
+    template: Template { clauses: &[CREATE, DELIMITED, END], ..TEMPLATE },
+    ..trino::TEXT
+};
 #[rustfmt::skip]
-const JSON: Loader = Loader { codecs: CODECS, template: Template { clauses: &[CREATE, OPENX, END], ..TEMPLATE }, ..trino::JSON };
+const JSON: Loader = Loader {
+    codecs: CODECS,
+    grammar: Some(&GRAMMAR),
+    template: Template { clauses: &[CREATE, OPENX, END], ..TEMPLATE },
+    ..trino::JSON
+};
+
+#[rustfmt::skip]
+const GRAMMAR: Grammar = Grammar {
+    sql: Flavour::Athena,
+    // data-types.html
+    type_names: &[
+        ("decimal", DataType::decimal(10, 0)),
+        ("float", DataType::Float { bits: 32 }),
+        ("timestamp", DataType::timestamp(3)),
+    ],
+    ..trino::GRAMMAR
+};

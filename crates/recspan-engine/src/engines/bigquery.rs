@@ -108,6 +108,7 @@ const CSV: Loader = Loader {
     codecs: Codecs::told(&[(Codec::Gzip, "GZIP")]),
     template: Template { clauses: &[CSV_FLAGS, ARGUMENTS], ..COMMAND },
     typed_template: Some(Template { clauses: &[FROM_FILES, CSV_OPTIONS, END], ..LOAD_DATA }),
+    grammar: Some(&GRAMMAR),
     ..Loader::PLAIN
 };
 
@@ -123,5 +124,45 @@ const JSON: Loader = Loader {
     codecs: CSV.codecs,
     template: Template { clauses: &[&[("bq load --source_format=NEWLINE_DELIMITED_JSON", Always)], ARGUMENTS], ..COMMAND },
     typed_template: Some(Template { clauses: &[FROM_FILES, &[(", format = 'JSON'", Always)], END], ..LOAD_DATA }),
+    grammar: Some(&GRAMMAR),
     ..Loader::PLAIN
+};
+
+#[rustfmt::skip]
+const GRAMMAR: Grammar = Grammar {
+    sql: Flavour::BigQuery,
+    type_names: &[
+        ("int64|int|integer|bigint|smallint|tinyint|byteint", DataType::signed(64)),
+        ("numeric|decimal", DataType::decimal(38, 9)),
+        ("bignumeric|bigdecimal", DataType::decimal(76, 38)),
+        ("float64", DataType::Float { bits: 64 }),
+        ("timestamp", DataType::timestamptz(6)),
+        ("json", DataType::Json { is_binary: true }),
+    ],
+    // API: null_marker.
+    nulls: Nulls { empty_unless_text: true, ..USUAL.nulls },
+    floats: Floats { words: &["nan", "inf", "+inf", "-inf", "infinity", "-infinity"], ..USUAL.floats },
+    // CSV and JSON: "Data types".
+    booleans: Booleans { trims: false, truths: &["true", "t", "1", "yes", "y"], falsehoods: &["false", "f", "0", "no", "n"] },
+    moments: Moments {
+        dates: &["%Y-%m-%d"],
+        timestamps: &["%Y/%0m/%0d %0H:%0M:%0S%.f", "%Y/%0m/%0d %0H:%0M"],
+        joins: &[" ", "T"],
+        clocks: &["%H:%M:%S%.f", "%0H:%0M"],
+        zones: &["Z", "%:z", "%2z", " %:z", " UTC"],
+        most_decimals: 6,
+        takes_epoch_seconds: true,
+        ..USUAL.moments
+    },
+    json: Json { most_depth: 500, ..USUAL.json },
+    members: Members {
+        ignores_case: true,
+        refuses_unknown: true,
+        quoted_integers: true,
+        quoted_decimals: true,
+        quoted_floats: true,
+        quoted_booleans: true,
+        ..USUAL.members
+    },
+    ..USUAL
 };

@@ -142,6 +142,7 @@ const CSV: Loader = Loader {
     codecs: Codecs::told(&[(Codec::None, "none"), (Codec::Gzip, "gzip"), (Codec::Zstd, "zstd")]),
     template: READ_CSV,
     typed_template: Some(COPY_CSV),
+    grammar: Some(&GRAMMAR),
     ..Loader::PLAIN
 };
 
@@ -181,5 +182,81 @@ const JSON: Loader = Loader {
         ],
         ..READ_CSV
     }),
+    grammar: Some(&GRAMMAR),
     ..Loader::PLAIN
+};
+
+#[rustfmt::skip]
+const GRAMMAR: Grammar = Grammar {
+    sql: Flavour::DuckDb,
+    type_names: &[
+        ("int1", DataType::signed(8)),
+        ("short|int16", DataType::signed(16)),
+        ("signed|int32", DataType::signed(32)),
+        ("long|int64", DataType::signed(64)),
+        ("hugeint|int128", DataType::signed(128)),
+        ("utinyint|uint8", DataType::unsigned(8)),
+        ("usmallint|uint16", DataType::unsigned(16)),
+        ("uinteger|uint32", DataType::unsigned(32)),
+        ("ubigint|uint64", DataType::unsigned(64)),
+        ("uhugeint|uint128", DataType::unsigned(128)),
+        ("numeric|decimal|dec", DataType::decimal(18, 3)),
+        ("float", DataType::Float { bits: 32 }),
+        ("char|character|nchar", DataType::Text(TextLength::Any)),
+        ("timestamp_s", DataType::timestamp(0)),
+        ("timestamp_ms", DataType::timestamp(3)),
+        ("timestamp_ns", DataType::timestamp(9)),
+        ("json", DataType::Json { is_binary: true }),
+    ],
+    nulls: Nulls { may_be_quoted: true, ..USUAL.nulls },
+    integers: Integers {
+        trims: true,
+        takes_point: true,
+        takes_exponent: true,
+        takes_code_forms: true,
+        ..USUAL.integers
+    },
+    decimals: Decimals { trims: true, ..USUAL.decimals },
+    floats: Floats {
+        trims: true,
+        words: &["nan", "+nan", "-nan", "inf", "+inf", "-inf", "infinity", "+infinity", "-infinity"],
+        overflows: true,
+        underflows: true,
+        ..USUAL.floats
+    },
+    booleans: Booleans {
+        trims: false,
+        truths: &["true", "t", "1", "yes", "y"],
+        falsehoods: &["false", "f", "0", "no", "n"],
+    },
+    text: Texts { counts: TextCounts::Nothing, ..USUAL.text },
+    moments: Moments {
+        trims: true,
+        dates: &["%Y-%m-%d", "%Y/%m/%d", "%Y %m %d"],
+        misread_dates: &["%y-%m-%d", "%y/%m/%d", "%#-%#-%#%#", "%#/%#/%#%#", "%#/%#%#/%#%#"],
+        joins: &[" ", "T", "  "],
+        clocks: &["%H:%M:%S%.f", "%H:%0M"],
+        zones: &["Z", "%z", " %Q"],
+        dropped_zones: &["Z", "%z", " %z", " Z", " %Z", " %Q"],
+        time_zones: &["Z", "%z", " %z", " Z"],
+        most_offset: 16 * 60 - 1,
+        drops_meridiem: true,
+        time_in_date: TimeInDate::Ignored,
+        takes_hour_24: true,
+        takes_words: true,
+        counts_nanos_in_64_bits: true,
+        formats: Formats::Pattern(Letters::Strftime),
+        ..USUAL.moments
+    },
+    has_loose_uuids: true,
+    members: Members {
+        quoted_integers: true,
+        quoted_decimals: true,
+        quoted_floats: true,
+        quoted_booleans: true,
+        numbers_as_booleans: true,
+        text_takes_nested: true,
+        ..USUAL.members
+    },
+    ..USUAL
 };

@@ -38,7 +38,11 @@ mod words {
     pub(super) use recspan_core::Format::{Csv, Fixed, Jsonl, Lines, Text};
     pub(super) use recspan_core::judge::{Bom, Code, Counts, Escapes, JsonRules, LineEnds, Sign};
     pub(super) use recspan_core::{Encoding, QuoteStyle, Terminator};
-    pub(super) use recspan_types::Letters;
+    pub(super) use recspan_types::{
+        Booleans, Collation, Counts as TextCounts, DataType, Decimals, Flavour, Floats, Formats,
+        Grammar, Integers, Json, Length as TextLength, Letters, Members, Moments, Nulls, Texts,
+        TimeInDate,
+    };
 
     pub(super) use crate::codecs::{Chosen, Codecs, Opener, Stream};
     pub(super) use crate::engine::Evidence;
@@ -49,6 +53,8 @@ mod words {
     pub(super) use crate::slot::{Clause, Local, Paths, Template, Wildcards};
     pub(super) use crate::syntax::{Strings, Syntax};
     pub(super) use crate::{Engine, Pitfall};
+
+    pub(super) const USUAL: Grammar = Grammar::PLAIN;
 }
 
 impl Engine {

@@ -73,6 +73,7 @@ const TABLE: Loader = Loader {
     // What it calls latin1 is Windows-1252.
     encodings: &[(Encoding::Utf8, "utf8mb4"), (Encoding::Latin1, "latin1"), (Encoding::Windows1252, "latin1")],
     template: LOAD_DATA,
+    grammar: Some(&GRAMMAR),
     ..Loader::PLAIN
 };
 
@@ -88,4 +89,60 @@ const JSON: Loader = Loader {
     },
     loads_json_whole: true,
     ..TABLE
+};
+
+#[rustfmt::skip]
+const GRAMMAR: Grammar = Grammar {
+    sql: Flavour::MySql,
+    type_names: &[
+        ("boolean|bool|int1", DataType::signed(8)),
+        ("mediumint|int3", DataType::signed(24)),
+        ("serial", DataType::unsigned(64)),
+        ("numeric|decimal|dec|fixed", DataType::decimal(10, 0)),
+        ("float", DataType::Float { bits: 32 }),
+        ("real", DataType::Float { bits: 64 }),
+        ("tinytext", DataType::Text(TextLength::Bytes(255))),
+        ("text", DataType::Text(TextLength::Bytes(65_535))),
+        ("mediumtext", DataType::Text(TextLength::Bytes(16_777_215))),
+        ("longtext", DataType::Text(TextLength::Any)),
+        ("time", DataType::Time { decimals: 0 }),
+        ("datetime", DataType::timestamp(0)),
+        ("timestamp", DataType::timestamptz(0)),
+        ("json", DataType::Json { is_binary: true }),
+    ],
+    nulls: Nulls { default: &[], has_keywords: true, may_be_quoted: true, ..USUAL.nulls },
+    integers: Integers { trims: true, takes_point: true, takes_exponent: true, ..USUAL.integers },
+    decimals: Decimals { trims: true, ..USUAL.decimals },
+    floats: Floats { trims: true, underflows: true, rounds_into_range: false, ..USUAL.floats },
+    text: Texts {
+        counts: TextCounts::Chars,
+        cuts_spaces: true,
+        collation: Collation {
+            ignores_case: true,
+            ignores_accents: true,
+            ignores_trailing_spaces: false,
+        },
+        length_counts: TextCounts::Bytes,
+        has_loose_enums: true,
+    },
+    moments: Moments {
+        trims: true,
+        dates: &["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%y-%0m-%0d"],
+        misread_dates: &["%y/%m/%d", "%y.%m.%d", "%#/%m/%d", "%#-%m-%d", "%y%m%#", "%y%m%d"],
+        timestamps: &["%Y%m%d%H%M%S", "%Y%m%dT%H%M%S"],
+        joins: &[" ", "T", "  "],
+        clocks: &["%H:%M:%S%.f", "%H:%M"],
+        zones: &["%:z"],
+        dropped_zones: &["%:z"],
+        takes_zone_after_minutes: false,
+        applies_offsets: true,
+        time_in_date: TimeInDate::Dropped,
+        most_hours: 838,
+        rounds: true,
+        ends_in_2038: true,
+        formats: Formats::Pattern(Letters::MySql),
+        ..USUAL.moments
+    },
+    json: Json { most_depth: 100, ..USUAL.json },
+    ..USUAL
 };

@@ -61,6 +61,7 @@ const CSV: Loader = Loader {
         paths: Paths::LOCAL,
         clauses: &[COPY, &[(" (FORMAT csv", Always)], OPTIONS, &[(", FORCE_NOT_NULL ({})", Slot::KeepsNullText)], END],
     },
+    grammar: Some(&GRAMMAR),
     ..Loader::PLAIN
 };
 
@@ -88,6 +89,7 @@ const TEXT: Loader = Loader {
         ..Separators::ONE_BYTE
     },
     template: Template { clauses: &[COPY, &[(" (FORMAT text", Always)], OPTIONS, END], ..CSV.template },
+    grammar: Some(&Grammar { nulls: Nulls { default: &[r"\N"], ..GRAMMAR.nulls }, ..GRAMMAR }),
     ..CSV
 };
 
@@ -111,4 +113,49 @@ const JSON: Loader = Loader {
         ..CSV.template
     },
     ..CSV
+};
+
+#[rustfmt::skip]
+const GRAMMAR: Grammar = Grammar {
+    sql: Flavour::Postgres,
+    integers: Integers { trims: true, ..USUAL.integers },
+    decimals: Decimals { trims: true, takes_words: true, ..USUAL.decimals },
+    floats: Floats {
+        trims: true,
+        words: &["nan", "+nan", "-nan", "inf", "+inf", "-inf", "infinity", "+infinity", "-infinity"],
+        ..USUAL.floats
+    },
+    booleans: Booleans {
+        trims: true,
+        truths: &["true", "t", "1", "yes", "y", "on", "tr", "tru", "ye"],
+        falsehoods: &["false", "f", "0", "no", "n", "off", "fa", "fal", "fals", "of"],
+    },
+    text: Texts { cuts_spaces: true, ..USUAL.text },
+    moments: Moments {
+        trims: true,
+        dates: &[
+            "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y %m %d", "%Y%m%d", "%Y-%b-%d", "%b %d, %Y", "%B %d, %Y", "%b %d %Y",
+            "%B %d %Y", "%b-%d-%Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%B-%Y", "%d-%b-%y", "%d %b %y", "%d/%b/%Y",
+            "%0d%b%Y", "%a, %d %b %Y", "%a %b %d %Y", "%a, %b %d, %Y", "%A, %B %d, %Y", "%A, %d %B %Y",
+        ],
+        month_first: &["%m/%d/%Y", "%m-%d-%Y", "%m.%d.%Y", "%m/%d/%y", "%m-%d-%y", "%m.%d.%y"],
+        timestamps: &["%Y%m%dT%H%M%S", "%Y%m%dT%H%M%SZ", "%a %b %d %H:%M:%S %Y", "%a %b %d %H:%M:%S %Z %Y"],
+        joins: &[" ", "T", "  ", ", "],
+        joins_bare_digits: true,
+        clocks: &["%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f %p", "%I:%M %p", "%I:%M:%S%p", "%I:%M%p"],
+        zones: &["Z", "%z", " %z", " Z", "z", " %Z", " %Q"],
+        dropped_zones: &["Z", "%z", " %z", " Z", "z", " %Z", " %Q"],
+        time_zones: &["Z", "%z", " %z", " Z", "z", " %Z"],
+        most_offset: 16 * 60 - 1,
+        time_in_date: TimeInDate::Dropped,
+        takes_hour_24: true,
+        takes_leap_second: true,
+        rounds: true,
+        takes_words: true,
+        formats: Formats::DayFirst,
+        ..USUAL.moments
+    },
+    has_loose_uuids: true,
+    json: Json { takes_nul: false, most_exponent: 16_383, ..USUAL.json },
+    ..USUAL
 };

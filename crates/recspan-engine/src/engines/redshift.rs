@@ -76,6 +76,7 @@ const CSV: Loader = Loader {
     // Compression.
     codecs: Codecs::told(&[(Codec::Gzip, "GZIP"), (Codec::Bzip2, "BZIP2"), (Codec::Zstd, "ZSTD")]),
     template: Template { syntax: SQL, paths: Paths::S3, clauses: &[COPY, FIELDS, END] },
+    grammar: Some(&GRAMMAR),
     ..Loader::PLAIN
 };
 
@@ -87,5 +88,45 @@ const JSON: Loader = Loader {
     quirks: Quirks { json: JsonRules { max_string_bytes: 65_535, ..ROWS_OF_JSON }, ..Quirks::NONE },
     codecs: CSV.codecs,
     template: Template { clauses: &[COPY, &[(" JSON 'auto ignorecase'", Always)], END], ..CSV.template },
+    grammar: Some(&GRAMMAR),
     ..Loader::PLAIN
+};
+
+#[rustfmt::skip]
+const GRAMMAR: Grammar = Grammar {
+    sql: Flavour::Redshift,
+    type_names: &[
+        ("numeric|decimal|dec", DataType::decimal(18, 0)),
+        ("text|varchar|character varying|nvarchar|bpchar", DataType::Text(TextLength::Bytes(256))),
+        ("char|character|nchar", DataType::Text(TextLength::Bytes(1))),
+        ("super", DataType::Json { is_binary: true }),
+    ],
+    // Conversion: NULL AS, EMPTYASNULL and ROUNDEC.
+    nulls: Nulls { default: &["\\N"], empty_unless_text: true, ..USUAL.nulls },
+    decimals: Decimals { rounds: false, takes_exponent: false, ..USUAL.decimals },
+    floats: Floats { words: &["NaN", "Infinity", "-Infinity"], any_case: false, ..USUAL.floats },
+    booleans: Booleans { trims: false, truths: &["true", "t", "1", "yes", "y"], falsehoods: &["false", "f", "0", "no", "n"] },
+    text: Texts {
+        counts: TextCounts::Bytes,
+        cuts_spaces: true,
+        collation: Collation { ignores_trailing_spaces: true, ..Collation::EXACT },
+        ..USUAL.text
+    },
+    // Conversion: DATEFORMAT and TIMEFORMAT.
+    moments: Moments {
+        zones: &["%2z", "%:z"],
+        most_decimals: 6,
+        formats: Formats::Pattern(Letters::Sql),
+        ..USUAL.moments
+    },
+    members: Members {
+        ignores_case: true,
+        quoted_integers: true,
+        quoted_decimals: true,
+        quoted_floats: true,
+        quoted_booleans: true,
+        text_takes_nested: true,
+        ..USUAL.members
+    },
+    ..USUAL
 };

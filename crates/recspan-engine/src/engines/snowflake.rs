@@ -78,6 +78,7 @@ const CSV: Loader = Loader {
     encodings: &[(Encoding::Latin1, "ISO88591"), (Encoding::Windows1252, "WINDOWS1252")],
     codecs: Codecs::told(&[(Codec::Gzip, "GZIP"), (Codec::Bzip2, "BZ2"), (Codec::Zstd, "ZSTD"), (Codec::Deflate, "DEFLATE")]),
     template: Template { syntax: SQL, paths: Paths::LOCAL, clauses: &[COPY, FROM, FIELDS, QUOTED, DATES, END] },
+    grammar: Some(&GRAMMAR),
     ..Loader::PLAIN
 };
 
@@ -107,5 +108,55 @@ const JSON: Loader = Loader {
         clauses: &[COPY_JSON, DATES, &[(") MATCH_BY_COLUMN_NAME = CASE_INSENSITIVE;", Always)]],
         ..CSV.template
     }),
+    grammar: Some(&GRAMMAR),
     ..Loader::PLAIN
+};
+
+#[rustfmt::skip]
+const GRAMMAR: Grammar = Grammar {
+    sql: Flavour::Snowflake,
+    type_names: &[
+        ("int|integer|bigint|smallint|tinyint|byteint", DataType::signed(128)),
+        ("number|numeric|decimal|dec", DataType::decimal(38, 0)),
+        ("real|float4", DataType::Float { bits: 64 }),
+        ("time", DataType::Time { decimals: 9 }),
+        ("timestamp|datetime|timestamp_ntz|timestampntz|timestamp without time zone", DataType::timestamp(9)),
+        ("timestamp_tz|timestamp_ltz|timestamptz|timestamp with time zone", DataType::timestamptz(9)),
+        ("variant", DataType::Json { is_binary: true }),
+    ],
+    // COPY: NULL_IF and EMPTY_FIELD_AS_NULL.
+    nulls: Nulls { default: &["\\N"], is_empty_always: true, may_be_quoted: true, ..USUAL.nulls },
+    integers: Integers { takes_point: true, takes_exponent: true, most_digits: 38, ..USUAL.integers },
+    floats: Floats { words: &["nan", "inf", "-inf"], ..USUAL.floats },
+    booleans: Booleans {
+        trims: false,
+        truths: &["true", "t", "1", "yes", "y", "on"],
+        falsehoods: &["false", "f", "0", "no", "n", "off"],
+    },
+    // https://docs.snowflake.com/en/sql-reference/date-time-input-output
+    moments: Moments {
+        dates: &["%Y-%m-%d", "%d-%b-%Y"],
+        month_first: &["%m/%d/%Y"],
+        // It takes digits for seconds since 1970.
+        misread_dates: &["%Y%m%d", "%Y%#"],
+        timestamps: &["%a, %d %b %Y %H:%M:%S %4z", "%a, %d %b %Y %H:%M:%S"],
+        joins: &[" ", "T"],
+        clocks: &["%H:%M:%S%.f", "%H:%M"],
+        zones: &["Z", "%:z", "%2z", " %:z", " %4z"],
+        dropped_zones: &["Z", "%:z", "%2z", " %:z", " %4z"],
+        time_in_date: TimeInDate::Dropped,
+        takes_epoch_seconds: true,
+        formats: Formats::Pattern(Letters::Sql),
+        ..USUAL.moments
+    },
+    members: Members {
+        ignores_case: true,
+        quoted_integers: true,
+        quoted_decimals: true,
+        quoted_floats: true,
+        quoted_booleans: true,
+        text_takes_nested: true,
+        ..USUAL.members
+    },
+    ..USUAL
 };

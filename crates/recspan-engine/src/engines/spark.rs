@@ -109,6 +109,7 @@ const CSV: Loader = Loader {
     template: Template { clauses: &[READ_CSV, CALL_END], ..PYTHON },
     typed_template: Some(Template { clauses: &[VIEW, USING_CSV, VIEW_END], ..SQL }),
     defines_table: true,
+    grammar: Some(&GRAMMAR),
     ..LINES
 };
 
@@ -127,6 +128,7 @@ const JSON: Loader = Loader {
     template: Template { clauses: &[&[("spark.read.json({}", Slot::File)], CALL_END], ..PYTHON },
     typed_template: Some(Template { clauses: &[VIEW, &[(" USING json OPTIONS (path {}", Slot::File)], VIEW_END], ..SQL }),
     defines_table: true,
+    grammar: Some(&GRAMMAR),
     ..LINES
 };
 
@@ -138,4 +140,43 @@ const FIXED: Loader = Loader {
         ..PYTHON
     },
     ..LINES
+};
+
+#[rustfmt::skip]
+const GRAMMAR: Grammar = Grammar {
+    sql: Flavour::Spark,
+    type_names: &[
+        ("byte", DataType::signed(8)),
+        ("short", DataType::signed(16)),
+        ("long", DataType::signed(64)),
+        ("numeric|decimal|dec", DataType::decimal(10, 0)),
+        ("float", DataType::Float { bits: 32 }),
+        ("timestamp", DataType::timestamptz(6)),
+    ],
+    nulls: Nulls { is_empty_always: true, may_be_quoted: true, ..USUAL.nulls },
+    decimals: Decimals { drops_commas: true, ..USUAL.decimals },
+    floats: Floats {
+        trims: true,
+        words: &["NaN", "+NaN", "-NaN", "Inf", "-Inf", "Infinity", "+Infinity", "-Infinity"],
+        any_case: false,
+        overflows: true,
+        underflows: true,
+        ..USUAL.floats
+    },
+    text: Texts { cuts_spaces: true, ..USUAL.text },
+    moments: Moments {
+        trims: true,
+        dates: &["%Y-%m-%d"],
+        misread_dates: &["%Y", "%Y%#", "%Y%#%#", "%Y-%m"],
+        joins: &[" ", "T"],
+        clocks: &["%H:%M:%S%.f", "%H:%M"],
+        zones: &["Z", "%z", " %z", " Z", " %Q"],
+        takes_zone_after_minutes: false,
+        most_offset: 18 * 60,
+        time_in_date: TimeInDate::Ignored,
+        formats: Formats::Pattern(Letters::Java),
+        ..USUAL.moments
+    },
+    members: Members { quoted_decimals: true, text_takes_nested: true, ..USUAL.members },
+    ..USUAL
 };

@@ -74,6 +74,7 @@ pub(super) const CSV: Loader = Loader {
     },
     template: Template { clauses: &[CREATE, CSV_PROPERTIES, END], ..TEMPLATE },
     defines_table: true,
+    grammar: Some(&GRAMMAR),
     ..Loader::PLAIN
 };
 
@@ -101,4 +102,41 @@ pub(super) const JSON: Loader = Loader {
     pitfalls: &[],
     template: Template { clauses: &[CREATE, &[(", format = 'OPENX_JSON'", Always)], END], ..TEMPLATE },
     ..CSV
+};
+
+#[rustfmt::skip]
+pub(super) const GRAMMAR: Grammar = Grammar {
+    sql: Flavour::Trino,
+    type_names: &[("numeric|decimal|dec", DataType::decimal(38, 0)), ("timestamp", DataType::timestamp(3))],
+    nulls: Nulls { default: &["\\N"], empty_unless_text: true, ..USUAL.nulls },
+    integers: Integers { takes_point: true, ..USUAL.integers },
+    floats: Floats {
+        trims: true,
+        words: &["NaN", "Infinity", "+Infinity", "-Infinity"],
+        any_case: false,
+        overflows: true,
+        underflows: true,
+        ..USUAL.floats
+    },
+    text: Texts { cuts_spaces: true, ..USUAL.text },
+    moments: Moments {
+        dates: &["%Y-%m-%d"],
+        joins: &[" "],
+        clocks: &["%H:%M:%S%.f"],
+        time_in_date: TimeInDate::Ignored,
+        takes_bare_date: false,
+        rounds: true,
+        rolls_over: true,
+        ..USUAL.moments
+    },
+    members: Members {
+        ignores_case: true,
+        quoted_integers: true,
+        quoted_decimals: true,
+        quoted_floats: true,
+        quoted_booleans: true,
+        text_takes_nested: true,
+        ..USUAL.members
+    },
+    ..USUAL
 };

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use recspan_codec::Codec;
 use recspan_core::{Dialect, Encoding, FindingKind, Format, Terminator};
+use recspan_types::DateOrder;
 
 use super::Writer;
 use crate::syntax::Strings;
@@ -18,23 +19,6 @@ fn count_of(needle: &[u8], bytes: &[u8]) -> u64 {
         .windows(needle.len())
         .filter(|&bytes| bytes == needle)
         .count() as u64
-}
-
-/// `DMY`, `MDY` or `YMD`, if the date in `format` is three numbers that stand apart, and its time,
-/// if it has one, is written as usual.
-fn date_order(format: &str) -> Option<&'static str> {
-    let (date, time) = format.split_once([' ', 'T']).unwrap_or((format, "%H:%M"));
-    let is_usual = ["%H:%M", "%I:%M"]
-        .iter()
-        .any(|start| time.starts_with(start));
-    let fields: Vec<_> = date.split(['-', '/', '.']).collect();
-    match fields[..] {
-        _ if !is_usual => None,
-        ["%d", "%m", "%Y" | "%y"] => Some("DMY"),
-        ["%m", "%d", "%Y" | "%y"] => Some("MDY"),
-        ["%Y" | "%y", "%m", "%d"] => Some("YMD"),
-        _ => None,
-    }
 }
 
 impl Writer<'_> {
@@ -164,11 +148,11 @@ impl Writer<'_> {
                     .date_format
                     .into_iter()
                     .chain(call.timestamp_format)
-                    .map(date_order);
+                    .map(DateOrder::of);
                 let first = orders.next()??;
                 orders
                     .all(|order| order == Some(first))
-                    .then(|| first.to_owned())
+                    .then(|| first.name().to_owned())
             }
             Slot::Allowed(kind) => flag(call.allowed.has(kind)),
             Slot::AllowedEither(one, other) => {

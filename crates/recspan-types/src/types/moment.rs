@@ -3,8 +3,8 @@
 use super::{is_among, trimmed};
 use crate::calendar::SECOND;
 use crate::{
-    Cause, Civil, DataType, Formats, Letters, Loss, Moments, MonthFirst, Pattern, Refusal,
-    TimeInDate, Told,
+    Cause, Civil, DataType, DateOrder, Formats, Letters, Loss, Moments, MonthFirst, Pattern,
+    Refusal, TimeInDate, Told,
 };
 
 /// The patterns for one column.
@@ -39,13 +39,22 @@ impl Spellings {
                 .filter_map(|text| Pattern::new(text).ok())
                 .collect()
         };
-        let ordered =
-            compile(rules.month_first)
-                .into_iter()
-                .map(|pattern| match told.is_day_first {
-                    true => (pattern.with_day_and_month_swapped(), false),
-                    false => (pattern, true),
-                });
+        // An engine that expects the year first reads other dates than these where the year is short.
+        let is_known =
+            |pattern: &Pattern| told.order != Some(DateOrder::YearFirst) || !pattern.has("y");
+        let fixed = compile(rules.dates)
+            .into_iter()
+            .filter(is_known)
+            .map(|pattern| (pattern, false));
+        let ordered = compile(rules.month_first)
+            .into_iter()
+            .filter_map(|pattern| match told.order {
+                None | Some(DateOrder::MonthFirst) => Some((pattern, told.order.is_none())),
+                Some(DateOrder::DayFirst) => Some((pattern.with_letters(b"md", b"dm"), false)),
+                Some(DateOrder::YearFirst) => pattern
+                    .has("y")
+                    .then(|| (pattern.with_letters(b"mdy", b"ymd"), false)),
+            });
         let zones = match data_type {
             DataType::Timestamp { has_zone: true, .. } => rules.zones,
             DataType::Time { .. } => rules.time_zones,
@@ -54,11 +63,7 @@ impl Spellings {
         Self {
             rules,
             told: told.format.clone(),
-            dates: compile(rules.dates)
-                .into_iter()
-                .map(|pattern| (pattern, false))
-                .chain(ordered)
-                .collect(),
+            dates: fixed.chain(ordered).collect(),
             misread_dates: compile(rules.misread_dates),
             timestamps: compile(rules.timestamps),
             joins: compile(rules.joins),

@@ -167,13 +167,21 @@ impl Carry {
         } else if gathered.cells.row_ends.is_empty() {
             gathered.end_row();
         }
-        (!gathered.is_full).then(|| self.last_rows(record, number))
+        (!gathered.is_full).then(|| self.last_rows(record, number, record.start.line))
     }
 
-    /// The same rows again.
-    pub fn last_rows(&self, record: &Record, number: u64) -> Rows<'_> {
+    /// The same rows again, once the line on which they end is known.
+    pub fn last_rows(&self, record: &Record, number: u64, last_line: u64) -> Rows<'_> {
         let (value, line) = (record.value.clone(), record.start.line);
-        self.view(number, Origin::Record { value, line })
+        self.view(
+            number,
+            Origin::Record {
+                value,
+                line,
+                terminator: record.terminator,
+                last_line,
+            },
+        )
     }
 
     /// Makes a batch of JSON lines that lie whole in a chunk, and hold one value each.

@@ -28,7 +28,7 @@ pub struct Width {
 
 impl Width {
     #[inline]
-    pub(super) fn of(utf8: &[u8]) -> Self {
+    pub(in crate::judge) fn of(utf8: &[u8]) -> Self {
         let starts = utf8.iter().filter(|&&byte| byte & 0xC0 != 0x80);
         Self {
             bytes: utf8.len() as u64,

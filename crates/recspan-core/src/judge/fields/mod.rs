@@ -25,7 +25,7 @@ use super::{Head, Rulebook, Tally};
 /// Gives its rule if the rulebook has a use for it.
 type MakeRowRule = fn(&Rulebook) -> Option<Box<dyn RowRule + '_>>;
 
-pub(super) const ROW_RULES: &[MakeRowRule] = &[inference::rule];
+pub(super) const ROW_RULES: &[MakeRowRule] = &[inference::rule, super::rules::values::rule];
 
 /// A reader of the values in a table's rows or in JSON lines. It is shown neither the header nor a
 /// row whose fields cannot be trusted.

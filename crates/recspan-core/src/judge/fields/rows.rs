@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Width;
+use crate::Terminator;
 use crate::judge::chunk::Chunk;
 use crate::judge::{Code, Fault, Spot};
 
@@ -114,7 +115,12 @@ pub(super) enum Origin<'a> {
         starts: &'a [u16],
     },
     /// Only a line of several JSON values is more than one row.
-    Record { value: Range<u64>, line: u64 },
+    Record {
+        value: Range<u64>,
+        line: u64,
+        terminator: Terminator,
+        last_line: u64,
+    },
 }
 
 /// Some neighbouring rows. Rows and columns count from 0.
@@ -196,6 +202,39 @@ impl<'a> Rows<'a> {
             }
             Origin::Record { value, .. } => value.clone(),
         }
+    }
+
+    /// The row's terminator, and the line on which it ends.
+    pub(in crate::judge) fn ending(&self, row: usize) -> (Terminator, u64) {
+        match self.origin {
+            Origin::Chunk { chunk, first, .. } => (
+                chunk.terminator(first + row),
+                chunk.line(chunk.value(first + row).end),
+            ),
+            Origin::Record {
+                terminator,
+                last_line,
+                ..
+            } => (terminator, last_line),
+        }
+    }
+
+    /// A column's values as ranges of one text. One that is NULL or lies elsewhere is empty.
+    #[inline(always)]
+    pub(in crate::judge) fn ranges(
+        &self,
+        column: usize,
+    ) -> (&'a [u8], impl Iterator<Item = Range<usize>> + '_) {
+        let range = |row: &[Cell]| match row.first() {
+            Some(cell) if cell.store == Store::Chunk => {
+                cell.start as usize..cell.start as usize + usize::from(cell.length)
+            }
+            _ => 0..0,
+        };
+        (
+            self.texts[0],
+            self.cells.cells[column..].chunks(self.columns).map(range),
+        )
     }
 
     #[inline(always)]

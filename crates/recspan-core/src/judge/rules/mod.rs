@@ -14,6 +14,7 @@ mod line_ending;
 mod newline;
 mod nul;
 mod repeated_header;
+pub(super) mod values;
 
 use std::ops::Range;
 

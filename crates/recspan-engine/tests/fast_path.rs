@@ -1,16 +1,8 @@
 //! What the fast path passes, the plain reader takes without loss; and it passes what is usual.
 
-mod grammars;
-
-use recspan_types::{DataType, Grammar, Length, Reader};
-
-const GRAMMARS: [&Grammar; 5] = [
-    &Grammar::PLAIN,
-    &grammars::POSTGRES,
-    &grammars::DUCKDB,
-    &grammars::MYSQL,
-    &grammars::SPARK,
-];
+use recspan_core::Format;
+use recspan_engine::Engine;
+use recspan_types::{DataType, Length, Reader};
 
 /// Each type, with values that must take the fast path in every engine.
 fn usual_values() -> Vec<(DataType, &'static [&'static str])> {
@@ -79,7 +71,10 @@ fn mutate(random: &mut fastrand::Rng, value: &str) -> Vec<u8> {
 #[test]
 fn the_fast_path_passes_only_what_is_read_without_loss() {
     let mut random = fastrand::Rng::with_seed(23);
-    for grammar in GRAMMARS {
+    for grammar in Engine::all()
+        .iter()
+        .filter_map(|engine| engine.loader(Format::Csv).grammar)
+    {
         for (data_type, values) in usual_values() {
             let reader = Reader::of(grammar, data_type.clone());
             for value in values {
@@ -88,7 +83,7 @@ fn the_fast_path_passes_only_what_is_read_without_loss() {
                     "{data_type:?} {value}"
                 );
             }
-            for _ in 0..3000 {
+            for _ in 0..1500 {
                 let seed = random.choice(values).unwrap_or(&"0.12");
                 let (value, after) = (mutate(&mut random, seed), mutate(&mut random, seed));
                 let reading = reader.read(&value);

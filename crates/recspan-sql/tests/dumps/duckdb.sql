@@ -1,0 +1,3 @@
+CREATE TABLE orders(id UBIGINT DEFAULT(nextval('s')) PRIMARY KEY, shop INTEGER, code VARCHAR NOT NULL UNIQUE, "Full Name" VARCHAR COLLATE nocase, total DECIMAL(10,2) DEFAULT(0) NOT NULL, ratio FLOAT, state ENUM('new', 'paid'), kind VARCHAR, "day" DATE, "at" TIMESTAMP WITH TIME ZONE, ns TIMESTAMP_NS, ok BOOLEAN, doc JSON, tags VARCHAR[], s STRUCT(a INTEGER, "b c" VARCHAR), m MAP(VARCHAR, INTEGER), twice INTEGER GENERATED ALWAYS AS((shop * 2)), FOREIGN KEY (shop) REFERENCES shops(id), CHECK((total >= 0)), CHECK((kind IN ('a', 'b'))), CHECK(("day" > CAST('2020-01-01' AS date))), CHECK((ok = true)), CHECK(((length(kind) BETWEEN 1 AND 20) AND (shop IS NOT NULL))), UNIQUE(shop, "day"));
+CREATE TABLE shops(id INTEGER PRIMARY KEY);
+CREATE UNIQUE INDEX by_kind ON orders(kind);
