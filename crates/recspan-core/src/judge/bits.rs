@@ -5,10 +5,17 @@ use std::ops::Range;
 use crate::kernel::Kernel;
 
 /// The first set bit in `range`. Words past the bitmap's end count as 0.
-pub(super) fn first(bitmap: &[u64], range: Range<usize>) -> Option<usize> {
-    words_in(bitmap, range)
-        .find(|&(_, word)| word != 0)
-        .map(|(base, word)| base + word.trailing_zeros() as usize)
+#[inline]
+pub(super) fn first(bitmap: &[u64], Range { start, end }: Range<usize>) -> Option<usize> {
+    let words = bitmap.get(start / 64..end.div_ceil(64).min(bitmap.len()))?;
+    let found = match words.first()? >> (start % 64) {
+        0 => {
+            let later = 1 + words[1..].iter().position(|&word| word != 0)?;
+            (start / 64 + later) * 64 + words[later].trailing_zeros() as usize
+        }
+        word => start + word.trailing_zeros() as usize,
+    };
+    (found < end).then_some(found)
 }
 
 /// The same, in a bitmap whose words are worked out as they are needed.
@@ -32,6 +39,7 @@ pub(super) fn all(bitmap: &[u64], range: Range<usize>) -> impl Iterator<Item = u
     })
 }
 
+#[inline]
 pub(super) fn count(bitmap: &[u64], range: Range<usize>) -> usize {
     words_in(bitmap, range)
         .map(|(_, word)| word.count_ones() as usize)

@@ -8,6 +8,7 @@ use super::runaway::QuoteTrail;
 use super::{Fate, Fault, FindingKind, Head, Judge, RowFaults, RowRule, Rows, Rulebook};
 
 /// The rules that read values, with what they need. A judge without any pays for none of it.
+#[derive(Default)]
 pub(super) struct ValueReaders<'a> {
     pub rules: Vec<Box<dyn RowRule + 'a>>,
     batch: Batch,
@@ -16,15 +17,6 @@ pub(super) struct ValueReaders<'a> {
 }
 
 impl ValueReaders<'_> {
-    pub fn new(book: &Rulebook) -> Self {
-        Self {
-            rules: Vec::new(),
-            batch: Batch::new(&book.nulls),
-            carry: Carry::default(),
-            has_started: false,
-        }
-    }
-
     pub fn start(&mut self, head: &Head) {
         if !std::mem::replace(&mut self.has_started, true) {
             self.rules.iter_mut().for_each(|rule| rule.start(head));
@@ -110,15 +102,7 @@ impl Judge<'_> {
         };
         readers.start(&self.head);
         let (chunk, number) = (&self.chunk, self.seam.records + 1);
-        let rows = match self.head.fields {
-            Some(columns) => (readers.batch).rows(
-                chunk,
-                records.clone(),
-                (columns as usize, number),
-                self.book,
-            ),
-            None => readers.carry.json_rows(chunk, records.clone(), number),
-        };
+        let rows = (readers.batch).rows(chunk, records, self.head.fields, number, self.book);
         let mut faults = faults_of(&rows, &mut readers.rules, self.book);
         let mut from = 0;
         for faulty in faults.iter().map(|fault| fault.0).chain([rows.len()]) {

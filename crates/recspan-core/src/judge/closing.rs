@@ -13,6 +13,7 @@ use crate::{Overlong, State, Terminator};
 const SIZE_FAULTS: [FindingKind; 4] = [TooLong, FieldCount, FieldTooLong, NewlineInField];
 /// How far a rule can look past a terminator, to tell whether the record goes on.
 const FOLLOWING_BYTES: usize = 64 << 10;
+const STEP_AFTER_CUT: usize = 64;
 
 impl Judge<'_> {
     /// Ends the record at a terminator. Tells whether the judge has gone back to an earlier line.
@@ -183,6 +184,8 @@ impl Judge<'_> {
         let line = span.line_end.line;
         self.end_record(span.line_end, span.next_line, line, false, content)?;
         self.resume_at_seam();
+        // Where one quote ran away the next may too, and all that was framed after it is lost.
+        self.step = STEP_AFTER_CUT;
         Ok(())
     }
 

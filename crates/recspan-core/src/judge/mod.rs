@@ -120,7 +120,7 @@ impl<'a> Judge<'a> {
     pub fn add_row_rule(&mut self, rule: Box<dyn RowRule + 'a>) {
         let book = self.book;
         if book.table.is_some() || book.json.is_some() {
-            let readers = (self.readers).get_or_insert_with(|| Box::new(ValueReaders::new(book)));
+            let readers = (self.readers).get_or_insert_default();
             readers.rules.push(rule);
             self.chunk.read_values();
         }

@@ -54,7 +54,10 @@ pub(super) struct Trial<'a> {
 impl<'a> Trial<'a> {
     pub fn outcome(&self, suspicion: Suspicion) -> Outcome {
         let (separator, column) = (self.book.dialect().separator(), self.opening.1);
-        let count = |bytes: &[u8]| split(bytes, separator).count() as u64;
+        let count = |bytes: &[u8]| match separator.single() {
+            Some(single) => 1 + bytes.iter().filter(|&&byte| byte == single).count() as u64,
+            None => split(bytes, separator).count() as u64,
+        };
         let Some(fields) = self
             .fields
             .filter(|&fields| fields > 1)
@@ -178,9 +181,11 @@ impl<'a> Trial<'a> {
 /// Cuts at each separator. The lines in a quoted field have no quoting of their own.
 pub(super) fn split(line: &[u8], separator: Separator) -> impl Iterator<Item = &[u8]> {
     pieces(line, move |rest| {
-        let mut starts = (0..rest.len()).filter(|&at| rest[at] == separator[0]);
-        let at = starts.find(|&at| separator.len() == 1 || rest[at..].starts_with(&separator))?;
-        Some((at, separator.len()))
+        let at = match separator.single() {
+            Some(single) => rest.iter().position(|&byte| byte == single),
+            None => memchr::memmem::find(rest, &separator),
+        };
+        Some((at?, separator.len()))
     })
 }
 

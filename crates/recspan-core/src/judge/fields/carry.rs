@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::members::Members;
-use super::rows::{Cell, Cells, Origin, Store};
+use super::rows::{Cell, Cells, Origin};
 use super::{Form, Nulls, RowRule, Rows, Width};
 use crate::judge::chunk::Chunk;
 use crate::judge::record::{Piece, Record};
@@ -95,20 +95,14 @@ impl Gathered {
     pub fn end(&mut self, form: Form) {
         let cells = &mut self.cells;
         if !self.is_full {
-            let (mut start, mut store) = (cells.copy.len(), Store::Copy);
-            if let Some((held, width)) = self.streamed.take() {
-                (start, store) = (held, Store::Cut);
-                cells.cut.push((cells.cells.len(), width));
-            } else if form != Form::Null {
+            let (start, streamed) = (cells.copy.len(), self.streamed.take());
+            if streamed.is_none() && form != Form::Null {
                 cells.copy.extend_from_slice(&self.open.value);
             }
-            let length = (cells.copy.len() - start) as u16;
-            let start = start as u32;
-            cells.cells.push(Cell {
-                start,
-                length,
-                form,
-                store,
+            cells.cut.extend(streamed);
+            cells.cells.push(match streamed {
+                Some((held, _)) => Cell::new(held, start - held, form).cut(),
+                None => Cell::new(start, cells.copy.len() - start, form),
             });
             cells.places.push(self.place);
         }
@@ -173,63 +167,23 @@ impl Carry {
     /// The same rows again, once the line on which they end is known.
     pub fn last_rows(&self, record: &Record, number: u64, last_line: u64) -> Rows<'_> {
         let (value, line) = (record.value.clone(), record.start.line);
-        self.view(
-            number,
-            Origin::Record {
-                value,
-                line,
-                terminator: record.terminator,
-                last_line,
-            },
-        )
-    }
-
-    /// Makes a batch of JSON lines that lie whole in a chunk, and hold one value each.
-    pub fn json_rows<'a>(
-        &'a mut self,
-        chunk: &'a Chunk,
-        records: Range<usize>,
-        number: u64,
-    ) -> Rows<'a> {
-        self.gathered.clear();
-        let first = records.start;
-        let line = chunk.line(chunk.span(&records).start);
-        let has_line_each = chunk.line(chunk.span(&records).end) - line == records.len() as u64;
-        for (row, value) in records.map(|record| chunk.value(record)).enumerate() {
-            let line = if has_line_each {
-                line + row as u64
-            } else {
-                chunk.line(value.start)
-            };
-            let place = (chunk.offset(value.start), line);
-            Members::default().feed(&chunk.bytes[value], place, &mut self.gathered, &mut []);
-            self.gathered.open.clear();
-            self.gathered.cells.row_ends.truncate(row);
-            self.gathered.end_row();
-        }
-        self.view(
-            number,
-            Origin::Chunk {
-                chunk,
-                first,
-                starts: &[],
-            },
-        )
-    }
-
-    fn view<'a>(&'a self, first_number: u64, origin: Origin<'a>) -> Rows<'a> {
         let cells = &self.gathered.cells;
         Rows {
             cells,
-            texts: [&[], &cells.copy],
+            text: &cells.copy,
             count: cells.row_ends.len().max(1),
             columns: if cells.row_ends.is_empty() {
                 cells.cells.len()
             } else {
                 0
             },
-            first_number,
-            origin,
+            first_number: number,
+            origin: Origin::Record {
+                value,
+                line,
+                terminator: record.terminator,
+                last_line,
+            },
         }
     }
 }

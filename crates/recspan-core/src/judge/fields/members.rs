@@ -1,4 +1,4 @@
-//! Picks the members out of outermost JSON objects, in pieces of any size.
+//! Picks the members out of outermost JSON objects that come in pieces.
 //!
 //! It takes the text to be valid. Where it is not, the parser finds a fault, and no rule is shown
 //! what was gathered here.
@@ -50,7 +50,7 @@ impl Members {
                     at += self.start(rest[0], out);
                     continue;
                 }
-                Within::String => self.read_string(rest, value),
+                Within::String => read_string(&mut self.string, rest, value),
                 Within::Scalar(form) => {
                     let end = rest
                         .iter()
@@ -98,31 +98,10 @@ impl Members {
                 (self.within, self.string) = (Within::String, StringReader::default());
                 return 1;
             }
-            (true, b'{') => Within::Nested(Some(Form::Object)),
-            (true, b'[') => Within::Nested(Some(Form::Array)),
-            (true, b't' | b'f') => Within::Scalar(Form::Boolean),
-            (true, b'n') => Within::Scalar(Form::Null),
-            (true, _) => Within::Scalar(Form::Number),
+            (true, b'{' | b'[') => Within::Nested(Some(form_of(byte))),
+            (true, _) => Within::Scalar(form_of(byte)),
         };
         0
-    }
-
-    fn read_string(&mut self, bytes: &[u8], value: &mut Vec<u8>) -> (usize, Option<Form>) {
-        let mut at = 0;
-        while at < bytes.len() {
-            let (token, taken) = self.string.next(&bytes[at..]);
-            at += taken;
-            match token {
-                Token::Text(text) => value.extend_from_slice(text),
-                Token::Escaped(character) => {
-                    let character = character.unwrap_or(char::REPLACEMENT_CHARACTER);
-                    value.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
-                }
-                Token::Pending => {}
-                Token::End | Token::Invalid(_) => return (at, Some(Form::Quoted)),
-            }
-        }
-        (at, None)
     }
 
     fn end_of_nested(&mut self, bytes: &[u8]) -> Option<usize> {
@@ -140,4 +119,40 @@ impl Members {
         });
         last.map(|last| last + 1)
     }
+}
+
+/// The form of the value that starts with this byte.
+#[inline]
+pub(super) fn form_of(first: u8) -> Form {
+    match first {
+        b'"' => Form::Quoted,
+        b'{' => Form::Object,
+        b'[' => Form::Array,
+        b't' | b'f' => Form::Boolean,
+        b'n' => Form::Null,
+        _ => Form::Number,
+    }
+}
+
+/// Decodes more of a string. Tells how many bytes it took, and gives a form if the string has ended.
+pub(super) fn read_string(
+    string: &mut StringReader,
+    bytes: &[u8],
+    value: &mut Vec<u8>,
+) -> (usize, Option<Form>) {
+    let mut at = 0;
+    while at < bytes.len() {
+        let (token, taken) = string.next(&bytes[at..]);
+        at += taken;
+        match token {
+            Token::Text(text) => value.extend_from_slice(text),
+            Token::Escaped(character) => {
+                let character = character.unwrap_or(char::REPLACEMENT_CHARACTER);
+                value.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+            }
+            Token::Pending => {}
+            Token::End | Token::Invalid(_) => return (at, Some(Form::Quoted)),
+        }
+    }
+    (at, None)
 }

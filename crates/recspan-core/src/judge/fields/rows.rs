@@ -34,7 +34,8 @@ pub struct Value<'a> {
     pub form: Form,
     /// Whether `bytes` is only its start. All of it went to [`RowRule::stream`](super::RowRule).
     pub is_cut: bool,
-    whole: Option<Width>,
+    /// Where its batch has its start, and the widths of that batch's cut values.
+    whole: (usize, &'a [(usize, Width)]),
 }
 
 impl<'a> Value<'a> {
@@ -43,7 +44,7 @@ impl<'a> Value<'a> {
             bytes: if form == Form::Null { &[] } else { bytes },
             form,
             is_cut: false,
-            whole: None,
+            whole: (0, &[]),
         }
     }
 
@@ -55,26 +56,41 @@ impl<'a> Value<'a> {
     /// The size of the whole value, with characters counted as in UTF-8.
     #[inline]
     pub fn width(&self) -> Width {
-        self.whole.unwrap_or_else(|| Width::of(self.bytes))
+        let (start, cut) = self.whole;
+        match self.is_cut {
+            true => cut[cut.partition_point(|cut| cut.0 < start)].1,
+            false => Width::of(self.bytes),
+        }
     }
 }
 
-/// Where a value's bytes are.
+/// A value's start, length and form, and whether it is cut. As one word, many are made at once.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Cell {
-    pub start: u32,
-    pub length: u16,
-    pub form: Form,
-    pub store: Store,
-}
+pub(super) struct Cell(u64);
 
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Store {
-    #[default]
-    Chunk,
-    Copy,
-    /// The copy has only its start.
-    Cut,
+impl Cell {
+    const CUT: u64 = 1 << 63;
+
+    #[inline(always)]
+    pub fn new(start: usize, length: usize, form: Form) -> Self {
+        Self(start as u64 | (length as u64) << 32 | (form as u64) << 48)
+    }
+
+    pub fn cut(self) -> Self {
+        Self(self.0 | Self::CUT)
+    }
+
+    #[inline(always)]
+    pub fn range(self) -> Range<usize> {
+        let start = self.0 as u32 as usize;
+        start..start + usize::from((self.0 >> 32) as u16)
+    }
+
+    #[inline(always)]
+    fn form(self) -> Form {
+        use Form::*;
+        [Null, Bare, Quoted, Number, Boolean, Object, Array, Null][(self.0 >> 48 & 7) as usize]
+    }
 }
 
 /// The values of a batch, row after row. For JSON, names and values take turns.
@@ -82,7 +98,7 @@ pub(super) enum Store {
 pub(super) struct Cells {
     pub cells: Vec<Cell>,
     pub copy: Vec<u8>,
-    /// The index and the whole width of each value that is cut.
+    /// The start and the whole width of each value that is cut.
     pub cut: Vec<(usize, Width)>,
     /// For JSON, the index after each row's last cell.
     pub row_ends: Vec<usize>,
@@ -97,12 +113,6 @@ impl Cells {
         self.cut.clear();
         self.row_ends.clear();
         self.places.clear();
-    }
-
-    #[cold]
-    fn whole_width(&self, index: usize) -> Option<Width> {
-        let found = self.cut.binary_search_by_key(&index, |cut| cut.0);
-        found.ok().map(|found| self.cut[found].1)
     }
 }
 
@@ -126,8 +136,7 @@ pub(super) enum Origin<'a> {
 /// Some neighbouring rows. Rows and columns count from 0.
 pub struct Rows<'a> {
     pub(super) cells: &'a Cells,
-    /// What a [`Store::Chunk`] is in, and what the others are.
-    pub(super) texts: [&'a [u8]; 2],
+    pub(super) text: &'a [u8],
     pub(super) count: usize,
     pub(super) columns: usize,
     pub(super) first_number: u64,
@@ -154,9 +163,14 @@ impl<'a> Rows<'a> {
 
     #[inline(always)]
     pub fn column(&self, column: usize) -> impl ExactSizeIterator<Item = Value<'a>> + '_ {
+        const NULLS: [Cell; 1] = [Cell(0)];
+        let (cells, step) = match column < self.columns {
+            true => (&self.cells.cells[column..], self.columns),
+            false => (&NULLS[..], 0),
+        };
         (0..self.count).map(
             #[inline(always)]
-            move |row| self.value(row, column),
+            move |row| self.value_of(cells[row * step]),
         )
     }
 
@@ -172,8 +186,8 @@ impl<'a> Rows<'a> {
     /// The names and values in a row of JSON. A value that is no object has none.
     #[inline]
     pub fn members(&self, row: usize) -> impl Iterator<Item = (&'a [u8], Value<'a>)> + '_ {
-        let names = self.cells_of(row).step_by(2);
-        names.map(|name| (self.at(name).bytes, self.at(name + 1)))
+        let pairs = self.cells.cells[self.cells_of(row)].chunks_exact(2);
+        pairs.map(|pair| (self.value_of(pair[0]).bytes, self.value_of(pair[1])))
     }
 
     /// This and the next two are the judge's own, and so still lack its [`Shift`](crate::judge::Shift).
@@ -219,34 +233,34 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// A column's values as ranges of one text. One that is NULL or lies elsewhere is empty.
+    /// A column's values as ranges of one text. One that is NULL or cut is empty.
     #[inline(always)]
     pub(in crate::judge) fn ranges(
         &self,
         column: usize,
     ) -> (&'a [u8], impl Iterator<Item = Range<usize>> + '_) {
         let range = |row: &[Cell]| match row.first() {
-            Some(cell) if cell.store == Store::Chunk => {
-                cell.start as usize..cell.start as usize + usize::from(cell.length)
-            }
+            Some(cell) if cell.0 & Cell::CUT == 0 => cell.range(),
             _ => 0..0,
         };
         (
-            self.texts[0],
+            self.text,
             self.cells.cells[column..].chunks(self.columns).map(range),
         )
     }
 
     #[inline(always)]
     fn at(&self, index: usize) -> Value<'a> {
-        let cell = self.cells.cells[index];
-        let (text, start) = (usize::from(cell.store != Store::Chunk), cell.start as usize);
-        let is_cut = cell.store == Store::Cut;
+        self.value_of(self.cells.cells[index])
+    }
+
+    #[inline(always)]
+    fn value_of(&self, cell: Cell) -> Value<'a> {
         Value {
-            bytes: &self.texts[text][start..start + usize::from(cell.length)],
-            form: cell.form,
-            is_cut,
-            whole: is_cut.then(|| self.cells.whole_width(index)).flatten(),
+            bytes: &self.text[cell.range()],
+            form: cell.form(),
+            is_cut: cell.0 & Cell::CUT != 0,
+            whole: (cell.range().start, &self.cells.cut),
         }
     }
 

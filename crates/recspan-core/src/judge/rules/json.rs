@@ -38,10 +38,7 @@ pub(super) fn rule(book: &Rulebook) -> Option<Box<dyn Rule>> {
 
 impl Rule for JsonLine {
     fn pass(&mut self, chunk: &Chunk, records: Range<usize>, context: &Context) -> usize {
-        if context.book.json.is_none() {
-            return self.quick.pass_other_text(chunk, records);
-        }
-        self.quick.pass(chunk, records)
+        self.quick.pass(chunk, records, context.book.json.is_some())
     }
 
     fn feed(&mut self, piece: &Piece, record: &mut Record, context: &Context) {

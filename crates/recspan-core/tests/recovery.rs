@@ -1,0 +1,418 @@
+//! Where the judge ends a damaged record, what it would repair, and what it leaves unjudged.
+
+mod judging;
+
+use fastrand::Rng;
+use judging::judge;
+use recspan_core::FindingKind::{self, *};
+use recspan_core::judge::*;
+use recspan_core::{BOM, Dialect, Framing, Kernel};
+
+const MALFORMED: Kinds = Kinds::of(&[
+    UnclosedQuote,
+    StrayQuote,
+    FieldCount,
+    LineEnding,
+    BlankRecord,
+    RepeatedHeader,
+]);
+
+fn table(style: QuoteStyle) -> Rulebook {
+    Rulebook {
+        framing: Framing::lines()
+            .with_csv(Dialect::default().with_style(style))
+            .unwrap(),
+        table: Some(Table {
+            header: true,
+            ..Table::default()
+        }),
+        rejects: MALFORMED,
+        repairs: true,
+        ..Rulebook::default()
+    }
+}
+
+fn json() -> Rulebook {
+    Rulebook {
+        json: Some(JsonRules {
+            objects_only: true,
+            ..JsonRules::RFC_8259
+        }),
+        rejects: Kinds::of(&[InvalidJson, JoinedJson, JsonLimit]),
+        repairs: true,
+        ..Rulebook::default()
+    }
+}
+
+fn verdicts(book: &Rulebook, content: impl AsRef<[u8]>) -> Vec<Verdict> {
+    judge(book, content.as_ref(), &mut Rng::with_seed(0)).0
+}
+
+/// The first and last line of each rejected record, and the rows that go with it.
+fn lost(book: &Rulebook, content: &str) -> Vec<(u64, u64, u64)> {
+    let verdicts = verdicts(book, content).into_iter();
+    verdicts
+        .map(|verdict| (verdict.lines.0, verdict.lines.1, verdict.rows))
+        .collect()
+}
+
+fn faults(book: &Rulebook, content: impl AsRef<[u8]>) -> Vec<(FindingKind, u64)> {
+    let faults = verdicts(book, content)
+        .into_iter()
+        .flat_map(|verdict| verdict.faults);
+    faults
+        .map(|fault| (fault.kind(), fault.spot.line))
+        .collect()
+}
+
+/// A table of 1,000 rows, in which every `nth` has `odd` for its name.
+fn with_every(nth: u64, odd: &str) -> String {
+    let row = |id| format!("{id},{},5\n", if id % nth == 0 { odd } else { "nut" });
+    "id,name,n\n".to_owned() + &(1..=1000).map(row).collect::<String>()
+}
+
+#[test]
+fn ditto_marks_and_open_quotes_cost_their_own_lines() {
+    for style in QuoteStyle::ALL {
+        for (nth, odd) in [
+            (100, "\""),
+            (1, "\""),
+            (333, "\""),
+            (1, "\"hex nut"),
+            (7, "\"hex, nut"),
+        ] {
+            let lines = (nth + 1..=1001)
+                .step_by(nth as usize)
+                .map(|line| (line, line, 1));
+            assert_eq!(
+                lost(&table(style), &with_every(nth, odd)),
+                Vec::from_iter(lines),
+                "{style:?} {nth} {odd}"
+            );
+        }
+    }
+}
+
+#[test]
+fn lines_that_may_be_rows_or_a_value_go_together_and_both_quotes_are_blamed() {
+    let content = "id,name,n\n1,\"hex nut,5\n2,bolt,5\n3,pipe 12\",5\n4,washer,5\n";
+    for style in QuoteStyle::ALL {
+        assert_eq!(lost(&table(style), content), [(2, 4, 3)]);
+        assert_eq!(
+            faults(&table(style), content),
+            [(UnclosedQuote, 2), (UnclosedQuote, 4)]
+        );
+    }
+}
+
+#[test]
+fn prose_and_addresses_are_values() {
+    let values = [
+        "Ann,\n12 High St, Flat 2\nLeeds, LS1\nYorks, UK",
+        "Ann\n12 High St, Flat 2\nLeeds, LS1",
+        "Dear Bob\nthanks,really",
+        "a,b\n1,2\n3,4\n",
+    ];
+    for value in values {
+        let (content, mut book) = (
+            format!("id,address\n1,\"{value}\"\n2,x\n"),
+            table(QuoteStyle::Lenient),
+        );
+        assert_eq!(lost(&book, &content), []);
+        book.rejects = book.rejects.with(Kinds::of(&[NewlineInField]));
+        assert_eq!(
+            lost(&book, &content),
+            [(2, 2 + value.matches('\n').count() as u64, 1)]
+        );
+    }
+}
+
+#[test]
+fn a_stretch_counts_the_rows_that_it_holds() {
+    let content = format!("a,b\n1,x\n2,\"y\n{}", "3,z,extra\n".repeat(950));
+    assert_eq!(lost(&table(QuoteStyle::Strict), &content), [(3, 953, 951)]);
+    assert_eq!(
+        verdicts(
+            &table(QuoteStyle::Strict),
+            content.trim_end().replace('\n', "\r")
+        )[0]
+        .rows,
+        951
+    );
+    let objects = r#"{"a":[{},{}]}"#.repeat(4000);
+    let array = format!("[{}]", objects.replace("}{", "},{"));
+    for (line, rows) in [
+        (objects.clone(), 4000),
+        (format!("{{x}}{objects}"), 4001),
+        (array, 4000),
+    ] {
+        assert_eq!(
+            lost(&json(), &format!("{{}}\n{line}\n{{}}\n")),
+            [(2, 2, rows)]
+        );
+    }
+}
+
+#[test]
+fn a_json_value_over_several_lines_stays_together() {
+    let cases = [
+        ("{\"id\":3,\"items\":[\n  {\"id\":7},\n  {\"id\":8}\n]}", 4),
+        ("{\"id\":3,\"items\":[\n{\"id\":7},\n{\"id\":8}\n]}", 4),
+        ("{\n\"user\":\n{\"id\":8}\n}", 4),
+        ("{\"items\":[\n  {\"id\":7}\n\n  {\"id\":8}\n]}", 5),
+        ("{\"items\":[\n  {\"id\":7},\n  {\"id\":8}", 3),
+        // These were only cut short, so the next line is a row.
+        ("{\"id\":3,\"items\":[", 1),
+        ("{\"id\":", 1),
+        ("{\"id\":\"a", 1),
+    ];
+    for (value, lines) in cases {
+        for end in ["\n", "\r\n"] {
+            let content = format!("{{}}\n{value}\n{{\"id\":4}}\n{{\"id\":5}}\n").replace('\n', end);
+            assert_eq!(lost(&json(), &content), [(2, 1 + lines, lines)], "{value}");
+        }
+    }
+}
+
+/// The content once each repair is made, or `None` if some record has none.
+fn repaired(book: &Rulebook, content: &str) -> Option<String> {
+    let mut splices = Vec::new();
+    for verdict in verdicts(book, content) {
+        for fault in verdict.faults {
+            splices.extend(match fault.repair? {
+                Repair::Splices(splices) => splices,
+                _ => vec![Splice {
+                    range: verdict.value.start..verdict.end,
+                    bytes: Vec::new(),
+                }],
+            });
+        }
+    }
+    let mut bytes = content.as_bytes().to_vec();
+    for Splice { range, bytes: new } in splices.into_iter().rev() {
+        bytes.splice(range.start as usize..range.end as usize, new);
+    }
+    assert_eq!(verdicts(book, &bytes), []);
+    String::from_utf8(bytes).ok()
+}
+
+#[test]
+fn only_what_has_one_reading_is_repaired() {
+    let cases = [
+        ("a,b\n1,x\r\n2,y\n", Some("a,b\n1,x\n2,y\n")),
+        ("a,b\r\n1,x\n2,y\n", Some("a,b\r\n1,x\r\n2,y\r\n")),
+        ("a,b\n\n1,x\na,b\n", Some("a,b\n1,x\n")),
+        (
+            "a,b\n1,12\" pipe\n2,\"y\"\n",
+            Some("a,b\n1,\"12\"\" pipe\"\n2,\"y\"\n"),
+        ),
+        ("a,b\n3\",\"x,y\"\r\n", Some("a,b\n\"3\"\"\",\"x,y\"\n")),
+        ("a\",b\n1,2\"", Some("\"a\"\"\",b\n1,\"2\"\"\"")),
+        // The LF may be inside the last value, and the separator inside the first.
+        ("a,b\r\n1,x\ny\r\n", None),
+        ("a,b\n1,Smith, John\"\n", None),
+        ("a,b\n1,  \"x\n", None),
+    ];
+    for (content, wanted) in cases {
+        for style in [QuoteStyle::Strict, QuoteStyle::Toggling] {
+            assert_eq!(
+                repaired(&table(style), content).as_deref(),
+                wanted,
+                "{style:?} {content:?}"
+            );
+        }
+    }
+    let mut tight = table(QuoteStyle::Strict);
+    (tight.rejects, tight.length.bytes) = (MALFORMED.with(Kinds::of(&[TooLong])), 5);
+    assert_eq!(repaired(&tight, "a,b\n1,2\"\n"), None);
+    let repair = |line| verdicts(&json(), line)[0].faults[0].repair.clone();
+    assert_eq!(
+        [repair("{} {}"), repair("{}{"), repair("{}1")],
+        [Some(Repair::SeparateJson), None, None]
+    );
+}
+
+#[test]
+fn a_title_and_a_footer_are_set_aside_unjudged() {
+    for seed in 0..200 {
+        let random = &mut Rng::with_seed(seed);
+        let (mut book, end) = (
+            table(QuoteStyle::Strict),
+            random.choice(["\n", "\r\n", "\r"]).unwrap(),
+        );
+        (book.skip_lines, book.skip_footer, book.sets_aside) =
+            (random.u64(1..4), random.u64(1..4), true);
+        let longest = if seed % 20 == 0 { 30_000 } else { 20 };
+        let mut lines = |count| {
+            String::from_iter(
+                (0..count).map(|_| format!("\"{}{end}", "x".repeat(random.usize(..longest)))),
+            )
+        };
+        let (title, mut footer) = (lines(book.skip_lines), lines(book.skip_footer));
+        footer.truncate(footer.len() - end.len() * random.usize(..2));
+        let (rows, last) = (
+            random.usize(..longest),
+            "y".repeat(random.usize(..10 * longest)),
+        );
+        let body = format!("a,b{end}{}2,{last}{end}", format!("1,x{end}").repeat(rows));
+        let content = format!("{title}{body}{footer}");
+
+        let (verdicts, tally, records) = judge(&book, content.as_bytes(), random);
+        let set_aside = verdicts
+            .iter()
+            .map(|verdict| &content[verdict.value.start as usize..verdict.end as usize]);
+        assert!(
+            Vec::from_iter(set_aside) == [&title, &footer],
+            "seed {seed}"
+        );
+        assert_eq!((tally.rows, tally.rejected), (rows as u64 + 1, 0));
+        assert_eq!(records, tally.rows + 1 + book.skip_lines + book.skip_footer);
+    }
+}
+
+#[test]
+fn a_giant_footer_is_refused() {
+    let book = Rulebook {
+        skip_footer: 1,
+        ..table(QuoteStyle::Strict)
+    };
+    let content = format!("a,b\n{}\n", "x".repeat(600_000));
+    let (mut judge, mut content) = (Judge::new(&book, Kernel::default()), content.as_bytes());
+    let mut steps = std::iter::repeat_with(|| judge.step(&mut content, u64::MAX));
+    let last = steps.find(|step| *step != Ok(Progress::Going)).unwrap();
+    assert!(last.unwrap_err().to_string().contains("128 KiB"));
+}
+
+#[test]
+fn an_escape_that_no_writer_makes_is_a_fault() {
+    let cases: [(_, &[&str], &[&str]); 3] = [
+        (
+            Escapes::Postgres,
+            &[r"\N", r"a\tb\\d", r"\,", r"\101", r"\xc3\xa9"],
+            &[r"C:\data", r"C:\N", r"\Nx", r"\12", r"\1234"],
+        ),
+        (
+            Escapes::Mysql,
+            &[r"\N", r"C:\\new", r"\0", r#""4\"""#],
+            &[r"C:\new", r"\tmp"],
+        ),
+        (Escapes::QuotesOnly, &[r#""4\"\\""#], &[r"C:\temp", r"\N"]),
+    ];
+    for (escapes, sound, altered) in cases {
+        let dialect = match escapes {
+            Escapes::Postgres => Dialect::unquoted(b',', Some(b'\\')),
+            _ => Dialect::new(b',', b'"', Some(b'\\')),
+        };
+        let book = Rulebook {
+            framing: Framing::lines().with_csv(dialect.unwrap()).unwrap(),
+            rejects: MALFORMED.with(Kinds::of(&[MisreadValue])),
+            escapes,
+            ..table(QuoteStyle::Strict)
+        };
+        for value in sound.iter().chain(altered) {
+            let found = faults(
+                &book,
+                "a,b\n".to_owned() + &format!("{value},1\n1,{value}\n").repeat(200),
+            );
+            let lines = (2..402).filter(|_| altered.contains(value));
+            assert_eq!(
+                found,
+                Vec::from_iter(lines.map(|line| (MisreadValue, line))),
+                "{value}"
+            );
+        }
+    }
+}
+
+#[test]
+fn each_quirk_of_a_reader_changes_only_its_own_case() {
+    type Quirk = fn(&mut Rulebook);
+    let with_bom = [BOM, b"a,b\n"].concat();
+    let cases: [(&[u8], Quirk, FindingKind, bool); 6] = [
+        (
+            b"a,caf\xe9\n1,2\n",
+            |book| book.skips_header_undecoded = true,
+            InvalidEncoding,
+            false,
+        ),
+        (
+            b"a,b\r1,2\r3,\n",
+            |book| book.takes_lf_after_separator = true,
+            LineEnding,
+            false,
+        ),
+        (
+            b"a,b\n1,2\"\n",
+            |book| book.inner_quotes_are_data = Some(true),
+            StrayQuote,
+            false,
+        ),
+        (
+            b"a,b\n1,",
+            |book| book.needs_end_after_separator = true,
+            LineEnding,
+            true,
+        ),
+        (
+            b"a,b\n1,2\n1,|||||\n",
+            |book| book.length.counts_twice = Some(b'|'),
+            TooLong,
+            true,
+        ),
+        (
+            &with_bom,
+            |book| book.bom = Bom::Refused,
+            InvalidEncoding,
+            true,
+        ),
+    ];
+    for (content, quirk, kind, is_minded) in cases {
+        let mut book = table(QuoteStyle::Strict);
+        (book.rejects, book.length.bytes) = (MALFORMED.with(Kinds::of(&[kind])), 11);
+        let kinds = |book: &Rulebook| {
+            Vec::from_iter(faults(book, content).into_iter().map(|fault| fault.0))
+        };
+        assert_eq!(kinds(&book), Vec::from_iter((!is_minded).then_some(kind)));
+        quirk(&mut book);
+        assert_eq!(kinds(&book), Vec::from_iter(is_minded.then_some(kind)));
+    }
+    assert_eq!(faults(&table(QuoteStyle::Strict), ",,\n1,2,3\n,,\n"), []);
+}
+
+#[test]
+fn each_limit_of_a_json_reader_is_exact() {
+    let mut book = json();
+    book.json = book.json.map(|rules| JsonRules {
+        unique_names: true,
+        names_ignore_case: true,
+        refuses_nul_escape: true,
+        max_string_bytes: 20_000,
+        max_exponent: 307,
+        max_depth: 3,
+        ..rules
+    });
+    let (fitting, long) = (
+        format!("\"{}\"", "é".repeat(10_000)),
+        format!("\"{}x\"", "é".repeat(10_000)),
+    );
+    let pairs = [
+        (
+            r#"1,"ab_long_name":2,"ab_long_namf":3"#,
+            r#"1,"ab_long_name":2,"AB_long_namE":3"#,
+            InvalidJson,
+        ),
+        (r#""\\u0000""#, r#""\u0000""#, InvalidJson),
+        ("[9e307,1e-400]", "10e307", JsonLimit),
+        ("[[1]]", "[[[]]]", JsonLimit),
+        (&fitting, &long, JsonLimit),
+    ];
+    for (sound, faulty, kind) in pairs {
+        assert_eq!(
+            faults(
+                &book,
+                format!("{{}}\n{{\"a\":{sound}}}\n{{\"a\":{faulty}}}\n{{}}\n")
+            ),
+            [(kind, 3)]
+        );
+    }
+}
