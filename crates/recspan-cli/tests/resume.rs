@@ -108,7 +108,7 @@ fn only_what_failed_or_was_damaged_is_done_again() {
 fn the_same_engine_is_no_change() {
     let sandbox = Sandbox::with("a", "{}\n");
     for engine in ["spark", "hadoop", "duckdb-csv", "duckdb-json", "postgres"] {
-        let line = format!("clean a --engine {engine} --out {engine} --resume");
+        let line = format!("clean a --engine {engine} --min-rows 0 --out {engine} --resume");
         sandbox.run(&line).exits(0);
         assert_eq!(sandbox.json(&line).exits(0).row("file")["resumed"], true);
     }

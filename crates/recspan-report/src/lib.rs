@@ -50,7 +50,7 @@ pub fn run(request: &Request, mut sink: impl FnMut(Row) -> ControlFlow<()>) -> R
     let (mut digest, mut advice) = (Digest::default(), Advice::default());
     let mut landmarks = Landmarks::default();
     landmarks.check_and_measure(&request.inputs, &stats, |row| {
-        let is_warning = matches!(&row, Row::Note(note) if words::means_misread(note.kind));
+        let is_warning = matches!(&row, Row::Note(note) if words::means_misread(note.kind) || note.kind == "hidden");
         let is_of_run =
             matches!(&row, Row::Finding(finding) if finding.kind == FindingKind::TooFewRows.name());
         if is_warning

@@ -13,6 +13,9 @@ pub fn sentence(budget: &Budget) -> String {
             counted(count, "file")
         ),
     };
+    if budget.records == 0 && !budget.within {
+        return faulty.trim_start().to_owned();
+    }
     format!(
         "{verdict} the budget: {} of {} rejected, and {} allowed.{faulty}",
         grouped(budget.rejected_records),

@@ -2,17 +2,18 @@
 
 use std::io::{self, Write};
 
-use recspan::{Action, Budget, CleanOutcome, Row, printable};
+use recspan::{Action, Budget, CleanOutcome, Layout, Row, printable};
 
 use super::columns::Columns;
 use super::numbers::{counted, grouped, size};
-use super::{View, budget};
+use super::{View, budget, summary};
 
 pub struct CleaningTable {
     columns: Columns,
     is_filter: bool,
     /// The findings on whole files.
     findings: Vec<String>,
+    layouts: Vec<Layout>,
     has_rejects: bool,
     budget: Option<Budget>,
     outcome: Option<CleanOutcome>,
@@ -28,6 +29,7 @@ impl CleaningTable {
             columns: Columns::new("", titles),
             is_filter: matches!(action, Action::Clean(options) if options.is_filter()),
             findings: Vec::new(),
+            layouts: Vec::new(),
             has_rejects: false,
             budget: None,
             outcome: None,
@@ -52,7 +54,12 @@ impl View for CleaningTable {
                 let out = printable(out.as_bytes()).into_owned();
                 counts.map(grouped).into_iter().chain([out]).collect()
             }
-            Row::Finding(finding) => {
+            Row::Layout(layout) => {
+                self.layouts.push(layout);
+                return Ok(());
+            }
+            // The list of layouts says it for all such files.
+            Row::Finding(finding) if !finding.is_of_a_layout => {
                 self.findings.push(format!(
                     "{}: {}: {}",
                     finding.path, finding.kind, finding.message
@@ -80,6 +87,7 @@ impl View for CleaningTable {
     fn finish(&mut self, output: &mut dyn Write) -> io::Result<()> {
         self.columns.flush(output)?;
         (self.findings.iter()).try_for_each(|finding| writeln!(output, "{finding}"))?;
+        summary::write_layouts(&self.layouts, output)?;
         if let Some(budget) = &self.budget {
             writeln!(output, "{}", budget::sentence(budget))?;
         }

@@ -42,6 +42,9 @@ pub struct CleanedFile {
     /// How many rows the quarantined records may hold.
     #[serde(skip)]
     pub(crate) lost_rows: u64,
+    /// Its dialect, names and number of fields, serialised.
+    #[serde(skip)]
+    pub(crate) layout: Vec<u8>,
 }
 
 /// One of the files into which `shard` cut an input.

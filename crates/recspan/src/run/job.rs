@@ -13,7 +13,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::pool::{self, Outbox};
 use crate::progress::Meter;
 use crate::rows::Emit;
-use crate::{Inputs, Row};
+use crate::text::counted;
+use crate::{Inputs, Note, Row};
 
 /// Threads that wait on a network outnumber cores to good effect.
 const MIN_REMOTE_THREADS: usize = 8;
@@ -32,6 +33,8 @@ pub(crate) struct Job<'a> {
     pub cores: usize,
     /// How many read at once.
     pub threads: usize,
+    /// The hidden names that the listing has passed over.
+    pub hidden: SkipCounter,
     /// Takes the listing's warnings.
     warnings: Option<mpsc::Sender<Row>>,
 }
@@ -60,6 +63,7 @@ impl<'a> Job<'a> {
             meter: Meter::new(&inputs.progress),
             cores,
             threads,
+            hidden: SkipCounter::default(),
             warnings: None,
         })
     }
@@ -112,15 +116,7 @@ impl<'a> Job<'a> {
 
     /// The files, listed as they are asked for.
     pub fn files(&self) -> impl Iterator<Item = Result<Input>> + Send + use<'a> {
-        self.files_counting(&SkipCounter::default())
-    }
-
-    /// Like [`Self::files`], and counts the hidden names that are passed over.
-    pub fn files_counting(
-        &self,
-        hidden: &SkipCounter,
-    ) -> impl Iterator<Item = Result<Input>> + Send + use<'a> {
-        let (inputs, meter, hidden) = (self.inputs, self.meter.clone(), hidden.clone());
+        let (inputs, meter, hidden) = (self.inputs, self.meter.clone(), self.hidden.clone());
         let warnings = self.warnings.clone();
         let entries = inputs
             .paths
@@ -135,6 +131,22 @@ impl<'a> Job<'a> {
                     _ = warnings.send(warning);
                 }
             })
+    }
+
+    /// Markers such as `_SUCCESS` are no loss, but other hidden names may hold records. `loss` says
+    /// what follows for one.
+    pub fn warn_of_hidden(&self, loss: &str, emit: &mut Emit) -> Result<()> {
+        let skipped = self.hidden.get();
+        let Some(first) = &skipped.first_other else {
+            return Ok(());
+        };
+        let others = match skipped.others - 1 {
+            0 => String::new(),
+            count => format!(", like {}", counted(count, "other name")),
+        };
+        let message =
+            format!("skipped as hidden{others}, so it {loss}; pass --hidden to take such names");
+        emit(Note::row("hidden", &first.as_os_str().into(), 0, message))
     }
 
     /// The threads that may decode one file, of `files` that are read at once.

@@ -9,15 +9,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use recspan_source::ErrorKind::NotFound;
-use recspan_source::{
-    Access, Claim, Entry, Folder, Message, Reach, Skipped, Upload, WriteOptions, message,
-};
+use recspan_source::{Access, Claim, Entry, Folder, Message, Reach, Upload, WriteOptions, message};
 
-use crate::Note;
 use crate::content::Input;
 use crate::error::{Error, ErrorKind, Result};
-use crate::rows::Emit;
-use crate::text::counted;
 
 /// The empty file by which Hadoop and Spark mark a finished folder.
 pub(crate) const SUCCESS: &str = "_SUCCESS";
@@ -261,19 +256,4 @@ impl Drop for Target {
             _ = self.folder.remove_folder(folder);
         }
     }
-}
-
-/// Markers such as `_SUCCESS` are no loss, but other hidden names may hold records.
-pub(crate) fn warn_of_hidden(skipped: &Skipped, output: &str, emit: &mut Emit) -> Result<()> {
-    let Some(first) = &skipped.first_other else {
-        return Ok(());
-    };
-    let others = match skipped.others - 1 {
-        0 => String::new(),
-        count => format!(", like {}", counted(count, "other name")),
-    };
-    let message = format!(
-        "skipped as hidden{others}, so it has no {output}; pass --hidden to take such names"
-    );
-    emit(Note::row("hidden", &first.as_os_str().into(), 0, message))
 }

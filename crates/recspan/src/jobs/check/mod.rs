@@ -27,6 +27,7 @@ pub fn check(inputs: &Inputs, sink: impl FnMut(Row) -> ControlFlow<()>) -> Resul
             emit(row)
         })?;
         job.meter.check()?;
+        job.warn_of_hidden("was not checked", emit)?;
         has_input.then_some(()).ok_or_else(no_input)
     })
 }

@@ -76,18 +76,12 @@ impl<'a> Copier<'a> {
         self.move_to(reached, end)
     }
 
-    /// Moves bytes to the quarantine. `heading` is asked for before the first.
-    pub fn remove(
-        &mut self,
-        removal: Removal,
-        heading: impl FnOnce() -> Vec<u8>,
-        content: &mut Backlog,
-    ) -> Result<()> {
+    /// Moves bytes to the quarantine.
+    pub fn remove(&mut self, removal: Removal, content: &mut Backlog) -> Result<()> {
         self.keep_until(removal.offset, content)?;
         let records = match &mut self.records {
             Some(records) => records,
             none => {
-                self.receipt.note_heading(&heading())?;
                 let (name, access) = (self.input.entry.relative(), self.input.entry.access());
                 none.insert(self.ledger.quarantine.create(&records_name(name), access)?)
             }
@@ -128,15 +122,8 @@ impl<'a> Copier<'a> {
         Ok(())
     }
 
-    /// Whether the last kept record lacks a terminator.
-    pub fn is_unended(&self) -> bool {
-        let ends = self
-            .framing
-            .delimiter()
-            .map_or(&b"\r\n"[..], |bytes| &bytes[bytes.len() - 1..]);
-        self.framing.has_terminators()
-            && !self.at_seam
-            && self.last_kept.is_some_and(|last| !ends.contains(&last))
+    pub fn is_at_start(&self) -> bool {
+        self.position == 0
     }
 
     /// Lets a reader that waits for the clean bytes have them.
@@ -145,9 +132,11 @@ impl<'a> Copier<'a> {
     }
 
     /// Adds its figures to `ending`, and gives the files their names, unless `may_commit` objects.
+    /// `heading` is what the rejected rows need before them.
     pub fn commit(
         mut self,
         mut ending: Ending,
+        heading: &[u8],
         may_commit: impl Fn() -> Result<()>,
     ) -> Result<Line> {
         let mut clean = self.clean.finish()?;
@@ -159,6 +148,9 @@ impl<'a> Copier<'a> {
         ending.kept_bytes = self.kept_bytes;
         ending.quarantined_bytes = self.quarantined_bytes;
         ending.stored_bytes = clean.bytes;
+        if self.records.is_some() {
+            self.receipt.note_heading(heading)?;
+        }
         may_commit()?;
         // Each file appears only after what is needed to make sense of it: the receipt, by which
         // `resume` knows it, and then the records that were taken out.

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use recspan_core::judge::{Caveat, Code, Fault, Repair, Seam, Verdict};
-use recspan_core::{BOM, Terminator};
+use recspan_core::BOM;
+use recspan_core::judge::{Bom, Caveat, Code, Fault, Repair, Seam, Verdict};
 use recspan_source::message;
 
 use super::CleanOptions;
@@ -51,6 +51,7 @@ impl Editor<'_, '_> {
         let with =
             |repair| (verdict.faults.iter()).find(|fault| fault.repair.as_ref() == Some(&repair));
         if let Some(fault) = with(Repair::SetAside) {
+            self.free_of_bom(verdict.value.start)?;
             self.edits.counts.dropped_lines +=
                 verdict.records.max(verdict.lines.1 - verdict.lines.0 + 1);
             let lines = verdict.value.start..verdict.end;
@@ -59,10 +60,10 @@ impl Editor<'_, '_> {
                 .replace(lines, &[], fault.kind().name(), self.content);
         }
         let is_joined = with(Repair::SeparateJson).is_some();
-        if (options.separate_json || options.repair && is_joined) && self.separate(verdict)? {
+        if (options.separate_json || is_joined) && self.separate(verdict)? {
             return Ok(());
         }
-        if options.repair && !is_joined && verdict.is_repairable() {
+        if !is_joined && verdict.is_repairable() {
             return self.repair(verdict);
         }
         if verdict.is_header {
@@ -127,26 +128,29 @@ impl Editor<'_, '_> {
 
     /// `line` is that of the record's first finding.
     pub fn blame(&self, fault: &Fault, line: u64) -> Blame {
-        let name = |column: u64| match self.file.head.names.get(column as usize - 1) {
-            Some(name) if !name.is_empty() => {
+        let in_header = |column: u64| self.file.head.names.get(column as usize - 1);
+        let name = fault.name.as_ref().or(fault.column.and_then(in_header));
+        let column = match name.filter(|name| !name.is_empty()) {
+            Some(name) => {
                 let name = to_utf8(
                     &name[..name.len().min(200)],
                     self.file.load.dialect.encoding,
                 );
                 String::from_utf8_lossy(&name).into_owned()
             }
-            _ => column.to_string(),
+            None => fault.column.iter().map(u64::to_string).collect(),
         };
         Blame {
             kind: fault.kind().name().into(),
             line: Some(fault.spot.line).filter(|&own| own != line),
-            column: fault.column.map(name).unwrap_or_default(),
+            column,
             problem: fault.code.to_string().into(),
         }
     }
 
     /// Takes out `bytes` as one row. `removal` has its lines and faults.
     pub fn remove(&mut self, bytes: Range<u64>, removal: Removal) -> Result<()> {
+        self.free_of_bom(bytes.start)?;
         let counts = &mut self.edits.counts;
         counts.quarantined_records += 1;
         counts.quarantined_lines += removal.lines;
@@ -157,18 +161,20 @@ impl Editor<'_, '_> {
             reason: removal.faults[0].kind.clone(),
             ..removal
         };
-        let (head, framing) = (&self.file.head, &self.file.load.book.framing);
-        let heading = || match &head.header[..] {
-            [] => Vec::new(),
-            header => {
-                let terminator = match framing.delimiter() {
-                    Some(delimiter) => delimiter,
-                    None => framing.spelling(head.terminator.unwrap_or(Terminator::Lf)),
-                };
-                [if head.has_bom { BOM } else { &[] }, header, terminator].concat()
-            }
-        };
-        self.copier.remove(removal, heading, self.content)
+        self.copier.remove(removal, self.content)
+    }
+
+    /// If the record that goes from `start` is the first, a BOM would become the next one's fault.
+    fn free_of_bom(&mut self, start: u64) -> Result<()> {
+        let bom = 0..BOM.len() as u64;
+        if self.file.load.book.bom != Bom::Skipped
+            && self.copier.is_at_start()
+            && start == bom.end
+            && self.content.at(0, BOM.len())?.starts_with(BOM)
+        {
+            self.copier.replace(bom, &[], "bom", self.content)?;
+        }
+        Ok(())
     }
 
     /// Takes out what follows the last whole record, which ends at `seam`.
@@ -181,7 +187,6 @@ impl Editor<'_, '_> {
         if start >= end {
             return Ok(());
         }
-        self.copier.keep_until(start, self.content)?;
         let mut lines = 1;
         self.content.copy(start..end - 1, |bytes| {
             lines += memchr::memchr_iter(b'\n', bytes).count() as u64;

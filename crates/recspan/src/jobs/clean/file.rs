@@ -3,6 +3,7 @@
 use recspan_codec::{Codec, Container, Encoder};
 use recspan_core::FindingKind::{self, FileLimit, StrayQuote, UnclosedQuote, UnsafeCodec};
 use recspan_core::judge::{Seam, Verdict};
+use recspan_core::{BOM, Terminator};
 use recspan_source::message;
 
 use super::CleanOptions;
@@ -96,13 +97,15 @@ impl Observer for Cleaner<'_> {
                 editor.copier.keep_until(end, editor.content)
             })?;
         }
-        let is_unended = self.copier.as_ref().is_some_and(Copier::is_unended);
-        if is_unended && has_grown {
-            // It was not growing yet when its last record was judged.
-            return Err(changed_meanwhile());
-        } else if is_unended && file.load.book.table.is_some() {
-            let message = "the last row has no terminator, so it may have been cut short; see that it is whole";
-            emit(Note::row("unended", &file.path, end, message))?;
+        if let Some(row) = &file.tally.unended_row {
+            if has_grown {
+                // It was not growing yet when its last record was judged.
+                return Err(changed_meanwhile());
+            }
+            if file.load.book.table.is_some() {
+                let message = "the last row has no terminator, so it may have been cut short; see that it is whole";
+                emit(Note::row("unended", &file.path, row.offset, message))?;
+            }
         } else if has_grown {
             let message = format!(
                 "the file grew while it was read, so the copy has only the whole records in its first {end} bytes; run again once nothing writes to it"
@@ -117,7 +120,7 @@ impl Observer for Cleaner<'_> {
         // An interrupt may have ended the program that feeds a pipe, and so the content.
         let is_running = || self.job.meter.check();
         let last = match self.copier.take() {
-            Some(copier) => copier.commit(ending, is_running)?,
+            Some(copier) => copier.commit(ending, &heading(file), is_running)?,
             None => {
                 is_running()?;
                 let last = Line::Unchanged(ending);
@@ -219,10 +222,8 @@ impl<'a> Cleaner<'a> {
     fn ending(&self, file: &Inspected, content: &Backlog) -> Ending {
         let mut counts = self.edits.counts;
         let untouched = file.totals.records - self.edits.judged_records;
-        let dialect = &file.load.dialect;
         counts.kept_records += untouched;
-        counts.rows = (counts.rows + untouched)
-            .saturating_sub(dialect.skip_lines + u64::from(dialect.header));
+        counts.rows += file.tally.rows;
         let mut findings: Vec<(FindingKind, String)> = Vec::new();
         if self.job.out.is_some() {
             let too_large = over_file_limit(&file.load, &file.head, file.codec, file.stored_bytes);
@@ -231,7 +232,9 @@ impl<'a> Cleaner<'a> {
                 findings.push((UnsafeCodec, problem.clone()));
             }
         }
+        let layout = (&file.load.dialect, &file.head.names, file.head.fields);
         Ending {
+            layout: hex::encode(postcard::to_allocvec(&layout).unwrap_or_default()),
             content_bytes: file.totals.bytes,
             kept_bytes: file.totals.bytes,
             counts,
@@ -286,8 +289,25 @@ impl Cleaning<'_> {
             salvaged: ending.damage.is_some(),
             resumed,
             lost_rows: counts.lost_rows,
+            layout: hex::decode(&ending.layout).unwrap_or_default(),
         }))
     }
+}
+
+/// The file's header, with its BOM and its terminator.
+fn heading(file: &Inspected) -> Vec<u8> {
+    let (head, framing) = (&file.head, &file.load.book.framing);
+    let terminator = match framing.delimiter() {
+        _ if head.header.is_empty() => return Vec::new(),
+        Some(delimiter) => delimiter,
+        None => framing.spelling(head.terminator.unwrap_or(Terminator::Lf)),
+    };
+    [
+        if head.has_bom { BOM } else { &[] },
+        &head.header,
+        terminator,
+    ]
+    .concat()
 }
 
 fn refusal(file: &Inspected) -> Error {

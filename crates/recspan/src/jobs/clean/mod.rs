@@ -16,7 +16,7 @@ use std::ops::ControlFlow;
 
 use recspan_core::judge::Kinds;
 use recspan_core::{FindingKind, Format};
-use recspan_source::{SkipCounter, message};
+use recspan_source::message;
 
 use crate::content::Input;
 use crate::error::{Error, Result};
@@ -25,12 +25,12 @@ use crate::load::Load;
 use crate::rows::Emit;
 use crate::run::inspect::{Inspection, Keeping};
 use crate::run::job::Job;
-use crate::run::target::warn_of_hidden;
+use crate::run::one_table::OneTable;
 use crate::{CleanOutcome, Inputs, MaxRejects, Row};
 use file::{Cleaner, Cleaning};
 use folders::Places;
 use quarantine::Ledger;
-use quarantine::lines::{Header, VERSION};
+use quarantine::lines::{Header, VERSION, malformed};
 pub use quarantine::restore::{RestoreOptions, restore};
 
 /// What [`clean`] takes out, and where it writes.
@@ -94,10 +94,9 @@ pub fn clean(
     Job::run(inputs, sink, |job, emit| {
         let inspection = inspection(&inputs.load, options)?;
         let mut places = Places::choose(inputs, options)?;
-        let hidden = SkipCounter::default();
-        let mut files: Vec<_> = job.files_counting(&hidden).collect();
+        let mut files: Vec<_> = job.files().collect();
         job.meter.check()?;
-        warn_of_hidden(&hidden.get(), "clean copy", emit)?;
+        job.warn_of_hidden("has no clean copy", emit)?;
         places.prepare(&mut files, options.resume)?;
         let header = Header {
             version: VERSION,
@@ -123,7 +122,7 @@ pub fn clean(
             None if success => {}
             None => output::spoil_stream(),
         }
-        let hidden_names = hidden.get().markers + hidden.get().others;
+        let hidden_names = job.hidden.get().markers + job.hidden.get().others;
         emit(Row::Outcome(CleanOutcome {
             hidden_names,
             ..outcome?
@@ -152,6 +151,19 @@ fn clean_files(
         }
         emit(row)
     };
+    let mut all_files = OneTable::new(job.inputs);
+    let mut compare = |row: Row| {
+        match &row {
+            Row::Cleaned(file) => {
+                let layout = postcard::from_bytes(&file.layout).map_err(|_| malformed());
+                let (dialect, names, fields): (_, Vec<_>, _) = layout?;
+                all_files.add(&file.path, &dialect, &names, fields, file.rows, &mut count)?;
+            }
+            Row::Error(_) => all_files.add_misread(),
+            _ => {}
+        }
+        count(row)
+    };
     let is_finished = |file: &Result<Input>| {
         file.as_ref()
             .is_ok_and(|input| ledger.has(input.entry.relative()))
@@ -170,11 +182,12 @@ fn clean_files(
                     emit,
                 )
             };
-            job.each_file(files.iter().flatten().map(Ok), repeat, &mut count)?;
+            job.each_file(files.iter().flatten().map(Ok), repeat, &mut compare)?;
         } else {
-            inspection.run_keeping(job, files, || Cleaner::new(cleaning), &mut count)?;
+            inspection.run_keeping(job, files, || Cleaner::new(cleaning), &mut compare)?;
         }
     }
+    all_files.finish(&mut count)?;
     outcome.rejects = ledger.close(job, files)?;
     let budget = match options.max_rejects {
         Some(most) => Some(rejects.against(most)),
@@ -188,7 +201,7 @@ fn clean_files(
 
 /// The rules of `check`, as `clean` applies them.
 fn inspection(load: &Load, options: &CleanOptions) -> Result<Inspection> {
-    let separates = options.separate_json;
+    let (separates, repairs) = (options.separate_json, options.repair);
     if separates && !joined::may_separate(&load.given_dialect()?.framing) {
         return Err(Error::invalid(
             message!(separate_json; "{separate_json} is for JSON lines, not for CSV, fixed-length records or a delimiter with }} or ]"),
@@ -199,6 +212,7 @@ fn inspection(load: &Load, options: &CleanOptions) -> Result<Inspection> {
     let inspection = Inspection::new(load, None, move |load| {
         let is_lines = load.dialect.format() == Format::Lines;
         let book = &mut load.book;
+        (book.repairs, book.sets_aside) = (repairs, true);
         if separates && joined::may_separate(&book.framing) && !(asks_only_length && is_lines) {
             book.rejects = book.rejects.with(Kinds::of(&[FindingKind::JoinedJson]));
         }

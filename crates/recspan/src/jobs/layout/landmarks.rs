@@ -30,7 +30,7 @@ pub(super) struct FileMarks {
 
 impl Landmarks {
     /// [`check`](crate::check) and [`stats`](crate::stats) in one pass: a [`Row::Stats`] and a table's
-    /// columns follow each [`Row::Checked`], and a [`Row::Total`] always comes last.
+    /// columns follow each [`Row::Checked`], and a [`Row::Total`] follows the last file.
     pub fn check_and_measure(
         &mut self,
         inputs: &Inputs,
@@ -45,7 +45,8 @@ impl Landmarks {
                 Ok(())
             })?;
             let mut watch = |input: &Input, so_far: &Summary| self.add(input, so_far);
-            inspection.run_watched(job, observers, &mut watch, emit)
+            inspection.run_watched(job, observers, &mut watch, emit)?;
+            job.warn_of_hidden("was not checked", emit)
         })
     }
 

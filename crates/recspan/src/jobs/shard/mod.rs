@@ -12,14 +12,13 @@ use std::thread;
 
 use recspan_codec::{Codec, Container};
 use recspan_core::{FindingKind, Summary};
-use recspan_source::SkipCounter;
 
 use crate::content::Input;
 use crate::content::{Backlog, Content};
 use crate::error::{Error, Result};
 use crate::rows::Emit;
 use crate::run::job::Job;
-use crate::run::target::{Target, warn_of_hidden};
+use crate::run::target::Target;
 use crate::{Inputs, Note, Row, sniffing};
 use cutter::{Cutter, Leftover, Rule};
 use marks::Marks;
@@ -96,10 +95,9 @@ pub fn shard(
             options.sync,
         )?;
         target.require_empty()?;
-        let hidden = SkipCounter::default();
-        let mut files: Vec<_> = job.files_counting(&hidden).collect();
+        let mut files: Vec<_> = job.files().collect();
         job.meter.check()?;
-        warn_of_hidden(&hidden.get(), "shards", emit)?;
+        job.warn_of_hidden("has no shards", emit)?;
         target.admit(&mut files)?;
         names::refuse_clashes(files.iter().flatten(), options.out_codec)?;
         target.claim(false)?;

@@ -230,6 +230,9 @@ pub struct Ending {
     /// Why most of its rows were rejected, if one cause shows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
+    /// How it is compared with the other files. Only `--resume` in the same release reads this.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub layout: String,
     /// The kinds and messages of its findings as a whole file.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub findings: Vec<(FindingKind, String)>,

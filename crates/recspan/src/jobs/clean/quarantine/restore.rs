@@ -294,23 +294,26 @@ impl Restorer<'_> {
         let mut lines = Lines::new(&self.manifest, section.bytes.clone())?;
         let (mut files, mut heading) = (None, Vec::new());
         while !lines.is_at_end() {
-            match lines.read()? {
-                Line::Heading { text } => heading.extend(text.to_vec()?),
-                Line::Removed(removal) => {
-                    let (records, rows) = match &mut files {
-                        Some(files) => files,
-                        none => {
-                            let records = self.open_records(section)?;
-                            let mut rows = self.create(section, name, ending, &records)?;
-                            rows.write(&heading)?;
-                            none.insert((records, rows))
-                        }
-                    };
-                    records.take(removal.length, |bytes| rows.write(bytes))?;
-                    (removal.lacks.iter()).try_for_each(|end| rows.write(&end.to_vec()?))?;
-                }
-                _ => {}
+            if let Line::Heading { text } = lines.read()? {
+                heading.extend(text.to_vec()?);
             }
+        }
+        lines = Lines::new(&self.manifest, section.bytes.clone())?;
+        while !lines.is_at_end() {
+            let Line::Removed(removal) = lines.read()? else {
+                continue;
+            };
+            let (records, rows) = match &mut files {
+                Some(files) => files,
+                none => {
+                    let records = self.open_records(section)?;
+                    let mut rows = self.create(section, name, ending, &records)?;
+                    rows.write(&heading)?;
+                    none.insert((records, rows))
+                }
+            };
+            records.take(removal.length, |bytes| rows.write(bytes))?;
+            (removal.lacks.iter()).try_for_each(|end| rows.write(&end.to_vec()?))?;
         }
         let Some((records, rows)) = files else {
             return Ok(());
