@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import jar as jar_tools
-from harness import ROOT, Cli, Oracle, Services, TrinoOracle, missing
+from harness import ROOT, Cli, Oracle, ReaderOracle, Services, missing
 
 
 @pytest.fixture(scope="session")
@@ -129,7 +129,13 @@ def spark(spark_env, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def trino_oracle():
-    with TrinoOracle() as running:
+    with ReaderOracle("trino") as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def hive_oracle():
+    with ReaderOracle("hive") as running:
         yield running
 
 
@@ -145,6 +151,7 @@ def loader(request):
         "duckdb": (loaders.DuckDb, []),
         "spark": (loaders.Spark, ["spark"]),
         "trino": (loaders.Trino, ["trino_oracle"]),
+        "hive": (loaders.Hive, ["hive_oracle"]),
     }[request.param]
     with closing(kind(*map(request.getfixturevalue, needs))) as engine:
         yield engine

@@ -13,6 +13,9 @@ WORDS = ["pear", "Main St", "42", "3.14", "O'Brien", "café", "a;b", "#7", "x" *
 WIDE_WORDS = ["日本語", "€5", "🙂", "\u2028", "\uffff"]
 BAD_UTF8 = [b"\xe9", b"\xff", b"\xc3", b"\x80", b"\xc0\x80", b"\xed\xa0\x80", b"\xf4\x90\x80\x80"]
 NOISE = [b'"', b'"', b",", b"\t", b" ", b"\\", b"\n", b"\r", b"\0", b".", b"{", b"}", b"\xe9", b"x"]
+HIVE_TABLES = ("trino", "hive")
+# These take a BOM for a part of the first value.
+KEEP_BOM = ("postgres", "mysql")
 COPY_ESCAPES = str.maketrans({"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"})
 
 
@@ -95,7 +98,7 @@ def sound(rng, form, engine):
         variant = rng.random()
         if variant < 0.15:
             table = Table(form, 3, header=False)
-        elif variant < 0.25:
+        elif variant < 0.25 and engine not in HIVE_TABLES:
             table = Table(form, 3, encoding="latin1")
         else:
             table = Table(form, rng.choice([1, 2, 2, 5, 5]))
@@ -104,7 +107,7 @@ def sound(rng, form, engine):
     words = WORDS + (WIDE_WORDS if table.encoding == "utf-8" else [])
     if rng.random() < 0.7:
         words = words + awkward_words(table, engine)
-    write = writer(rng, table)
+    write = writer(rng, table, engine)
     header = None
     if table.header:
         header = Record(write(table.names), end)
@@ -117,10 +120,10 @@ def sound(rng, form, engine):
         if form == "lines":
             values = [f"r{number} {rng.choice(choices)}"]
         records.append(Record(write(values), end, tuple(values)))
-    if rng.random() < 0.2:
+    # MySQL misses an empty field at the very end.
+    if rng.random() < 0.2 and (engine != "mysql" or records[-1].values[-1]):
         records[-1].end = b""
-    # PostgreSQL takes a BOM for a part of the first value.
-    takes_bom = table.encoding == "utf-8" and (table.header or engine != "postgres")
+    takes_bom = table.encoding == "utf-8" and (table.header or engine not in KEEP_BOM)
     return Sample(table, header, records, BOM if takes_bom and rng.random() < 0.15 else b"")
 
 
@@ -128,19 +131,23 @@ def awkward_words(table, engine):
     words = ["a,b", 'a 5" pipe', "C:\\new\\", "\\.", " padded ", 'say "no"']
     if table.form in ("csv", "copy", "json"):
         words += ['"', '""', '",', ',"', "a\tb"]
-        if (table.form, engine) != ("csv", "spark"):
+        if table.form != "csv" or engine not in ("spark", *HIVE_TABLES):
             like_a_row = ",".join([INSIDE] * table.columns)
             words += ["one\ntwo", "one\r\ntwo", "a\rb", "\n", f"Hi\n{like_a_row}\nbye"]
     return words
 
 
-def writer(rng, table):
+def writer(rng, table, engine):
     """A function from values to a record's bytes, in one of the usual styles."""
     quote_all, ascii_only = rng.random() < 0.3, rng.random() < 0.5
     separators = rng.choice([(",", ":"), (", ", ": ")])
 
+    # These heed an escape outside quotes too.
+    escapes_anywhere = table.escaped and engine in ("mysql", *HIVE_TABLES)
+    special = r'[",\r\n\\]' if escapes_anywhere else r'[",\r\n]'
+
     def csv_field(value):
-        if value and (quote_all or re.search(r'[",\r\n]', value)):
+        if value and (quote_all or re.search(special, value)):
             if table.escaped:
                 return '"' + re.sub(r'["\\]', r"\\\g<0>", value) + '"'
             return '"' + value.replace('"', '""') + '"'
@@ -153,7 +160,8 @@ def writer(rng, table):
             return "\t".join(value.translate(COPY_ESCAPES) if value else r"\N" for value in values)
         if table.form == "json":
             members = {"id": values[0], "text": values[1], "more": json_value(rng, 3)}
-            return json.dumps(members, ensure_ascii=ascii_only, separators=separators)
+            line = json.dumps(members, ensure_ascii=ascii_only, separators=separators)
+            return line.replace(r"\u0000", r"\u0001") if engine == "postgres" else line
         return "\t".join(value or "" for value in values)
 
     return lambda values: write(values).encode(table.encoding)
@@ -337,9 +345,11 @@ DAMAGE_TO = {
         "control character": set_member(b'"a\tb"', b'"\x01"', b"\x0c1"),
         "lone surrogate": set_member(rb'"\ud800"', rb'"\udc00x"', rb'"\ud83d\u0041"'),
         "duplicate key": set_member(b'1,"text":2', b'1,"more":[],"id":2', rb'1,"\u0069d":2'),
+        "name in capitals": set_member(b'1,"TEXT":2'),
+        "odd value": set_member(rb'"\u0000"', b"1e307", b"1e400", b"1e-400", b"1e999999"),
         "long number": set_member(b"1" * 1000, b"1" * 1001, b"0." + b"1" * 1001),
         "long name": set_member(*(b'{"%s":1}' % (b"k" * size) for size in (50_000, 50_001))),
-        "deep": set_member(*(b"[" * depth + b"]" * depth for depth in (200, 999, 1000))),
+        "deep": set_member(*(b"[" * depth + b"]" * depth for depth in (99, 100, 999, 1000))),
     },
 }
 DAMAGE_TO_ESCAPES = {

@@ -159,15 +159,17 @@ class Oracle:
             print(json.dumps(case, default=str), file=self.process.stdin, flush=True)
 
 
-class TrinoOracle(Oracle):
-    """Trino's own readers; tests/trino/TrinoOracle.java describes a case."""
+class ReaderOracle(Oracle):
+    """The readers of "trino" or "hive"; tests/trino/TrinoOracle.java describes a case."""
 
-    def __init__(self):
-        java = Path(script("setup", "jdk25").strip()) / "java"
-        options = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx2g"]
-        options += ["--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"]
+    def __init__(self, engine):
+        java = ["java"]
+        if engine == "trino":
+            java = [Path(script("setup", "jdk25").strip()) / "java"]
+            java += ["--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"]
+        java += ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx1g"]
         self.process = subprocess.Popen(
-            [java, *options, "-cp", script("setup", "trino").strip(), "TrinoOracle"],
+            [*java, "-cp", script("setup", engine).strip(), f"{engine.title()}Oracle"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,

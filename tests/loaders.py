@@ -1,5 +1,10 @@
-"""The real engines, called as docs/engines.md says, loading files into text columns."""
+"""The real engines, loading files into text columns.
 
+`run_all` and `paste` execute a statement that recspan has printed. `load` makes a call of its own,
+which is how a test shows what goes wrong without that statement."""
+
+import json
+import re
 import subprocess
 from ast import literal_eval
 from collections import defaultdict
@@ -75,6 +80,14 @@ class Loader:
         """{path: Load} for {path: Table}."""
         return {path: self._load(path, table) for path, table in tables.items()}
 
+    def run_all(self, statements):
+        """{path: Load} for {path: (statement, Table)}."""
+        return {path: self._run(*stated) for path, stated in statements.items()}
+
+    def paste(self, path, statement, table):
+        """One statement, by way of the engine's own client if it has one."""
+        return self.run_all({path: (statement, table)})[path]
+
     def options(self, table):
         """The options that tell recspan the same."""
         form = {
@@ -82,7 +95,7 @@ class Loader:
             "tsv": ["--no-quote", "--separator", r"\t"],
             "copy": ["--no-quote"],
             "json": ["--jsonl"],
-            "lines": [],
+            "lines": ["--lines"],
         }
         options = ["--engine", self.engine(table), *form[table.form]]
         if table.has_fields and not table.header:
@@ -94,7 +107,52 @@ class Loader:
         return tuple(options)
 
 
-class Postgres(Loader):
+class Server(Loader):
+    """It loads into a table `t`, and puts each JSON line whole into one column."""
+
+    definition = None
+
+    def close(self):
+        if self.definition:
+            self.query("DROP TABLE IF EXISTS t")
+        super().close()
+
+    def paste(self, path, statement, table):
+        self._empty_table(table)
+        try:
+            self.client(statement + "\n")
+        except ClientError as error:
+            return Load(fault=str(error))
+        return self._loaded(table)
+
+    def _empty_table(self, table):
+        columns = [f"{name} {self.text_type}" for name in table.names]
+        definition = f"line {self.json_type}" if table.form == "json" else ", ".join(columns)
+        if definition == self.definition:
+            self.query("DELETE FROM t")
+        else:
+            self.query("DROP TABLE IF EXISTS t")
+            self.query(f"CREATE TABLE t ({definition})")
+            self.definition = definition
+
+    def _loaded(self, table):
+        if table.form != "json":
+            return Load(self.query("SELECT * FROM t"))
+        lines = self.query(f"SELECT CAST(line AS {self.string_cast}) FROM t")
+        if (None,) in lines:
+            return Load(fault="a row is NULL")
+        values = (json.loads(line, parse_int=str) for (line,) in lines)
+        objects = (value if isinstance(value, dict) else {} for value in values)
+        return Load([tuple(as_text(row.get(name)) for name in table.names) for row in objects])
+
+
+def as_text(value):
+    return value if value is None or isinstance(value, str) else json.dumps(value)
+
+
+class Postgres(Server):
+    text_type, json_type, string_cast = "text", "jsonb", "text"
+
     def __init__(self, env):
         self.connection = psycopg.connect(
             hostaddr=env["PGHOST"],
@@ -134,6 +192,13 @@ class Postgres(Loader):
             query = f"SELECT {names} FROM {name} ORDER BY n"
             return Load(self.connection.execute(query).fetchall())
 
+    def _run(self, statement, table):
+        """Does what psql would, which is much quicker than starting it."""
+        path, options = re.fullmatch(r"\\copy t FROM '([^']*)' \((.*)\)", statement).groups()
+        self._empty_table(table)
+        fault = self.copy(path, "t", options)
+        return Load(fault=fault) if fault else self._loaded(table)
+
     def copy(self, path, target, options):
         """The server's error, if any."""
         try:
@@ -153,8 +218,10 @@ class Postgres(Loader):
         return name, names
 
 
-class MySql(Loader):
+class MySql(Server):
     """In the server's default mode, which is strict."""
+
+    text_type, json_type, string_cast = "longtext", "json", "char"
 
     def __init__(self, env):
         self.connection = pymysql.connect(
@@ -177,6 +244,14 @@ class MySql(Loader):
     def dump_schema(self):
         return run_client([*self._command("mysqldump"), "--no-data"], self.env)
 
+    def _run(self, statement, table):
+        self._empty_table(table)
+        try:
+            self.query(statement)
+        except pymysql.DatabaseError as error:
+            return Load(fault=str(error))
+        return self._loaded(table)
+
     def _command(self, name):
         program = Path(self.env["RECSPAN_TEST_MYSQL"]).with_name(name)
         return [program, "--no-defaults", "-uroot", "--default-character-set=utf8mb4", "recspan"]
@@ -188,6 +263,58 @@ class Trino(Loader):
 
     def engine(self, table):
         return "trino"
+
+    def run_all(self, statements):
+        """There is no server, so a statement becomes the properties that it stands for."""
+        cases = []
+        for path, (statement, _) in statements.items():
+            folder, case = self._parse(statement)
+            assert Path(path).parent.samefile(folder)
+            cases.append(case | {"path": path})
+        loads = {}
+        for case, answer in zip(cases, self.oracle.ask(cases), strict=True):
+            rows, table = answer["rows"], statements[case["path"]][1]
+            if table.form == "json":
+                names = [name for name, _ in case["columns"]]
+                rows = [map(dict(zip(names, row, strict=True)).get, table.names) for row in rows]
+            loads[case["path"]] = Load([tuple(row) for row in rows], answer["fault"])
+        return loads
+
+    def _parse(self, statement):
+        shape = r'CREATE TABLE t \(((?:"(?:[^"]|"")+" varchar(?:, )?)+)\) WITH \((.*)\);'
+        columns, properties = re.fullmatch(shape, statement).groups()
+        told = {}
+        settings = re.findall(r"(\w+) = (?:(\d+)|(U&)?'((?:[^']|'')*)')", properties)
+        for name, number, is_unicode, text in settings:
+            if is_unicode:
+                text = re.sub(r"\\(\w{4}|\\)", unicode_escape, text)
+            told[name] = number or text.replace("''", "'")
+        folder, form = told.pop("external_location").removeprefix("file://"), told.pop("format")
+        names = re.findall(r'"((?:[^"]|"")+)" varchar', columns)
+        return folder, {
+            "format": form,
+            "columns": [[name.replace('""', '"'), "varchar"] for name in names],
+            "properties": {HIVE_PROPERTIES[name]: value for name, value in told.items()},
+        }
+
+
+HIVE_PROPERTIES = {
+    "csv_separator": "separatorChar",
+    "csv_quote": "quoteChar",
+    "csv_escape": "escapeChar",
+    "textfile_field_separator": "field.delim",
+    "textfile_field_separator_escape": "escape.delim",
+    "skip_header_line_count": "skip.header.line.count",
+    "skip_footer_line_count": "skip.footer.line.count",
+}
+
+
+def unicode_escape(match):
+    return "\\" if match[1] == "\\" else chr(int(match[1], 16))
+
+
+class Hive(Trino):
+    """Hive's own SerDes, which Athena's tables name, given what Trino's statement says."""
 
 
 class DuckDb(Loader):
@@ -223,6 +350,12 @@ class DuckDb(Loader):
         except (duckdb.InvalidInputException, duckdb.ConversionException) as error:
             return Load(fault=str(error))
 
+    def _run(self, statement, table):
+        try:
+            return Load(self.query(statement))
+        except duckdb.Error as error:
+            return Load(fault=str(error))
+
 
 class Spark(Loader):
     def __init__(self, session):
@@ -248,6 +381,9 @@ class Spark(Loader):
                     load.fault = f"corrupt record: {corrupt[:200]!r}"
                 load.rows.append(tuple(values))
         return {path: loads[str(path)] for path in tables}
+
+    def _run(self, statement, table):
+        return Load([tuple(row) for row in eval(statement, {"spark": self.session}).collect()])
 
     def read(self, paths, table):
         reader = self.session.read

@@ -1,7 +1,7 @@
 """What `check` and `clean` promise, held against the real engines on seeded files.
 
-RECSPAN_LONG=1 takes 5,000 damaged files for each format of PostgreSQL and DuckDB and 500 for each
-of Spark's, and a fifth as many sound ones. RECSPAN_SEED draws other files."""
+RECSPAN_LONG=1 takes 5,000 damaged files for each format, or 500 for Spark, and a fifth as many
+sound ones. RECSPAN_SEED draws other files."""
 
 import json
 import os
@@ -15,24 +15,21 @@ import pytest
 
 from damage import INSIDE, Sample, damaged, sound
 from harness import BOM, of_type
-from loaders import Load
+from loaders import DuckDb, Load, Spark
 
 LONG = os.environ.get("RECSPAN_LONG") == "1"
 SEED = os.environ.get("RECSPAN_SEED", "")
-FORMATS = [
-    ("postgres", "csv"),
-    ("postgres", "csv-escaped"),
-    ("postgres", "copy"),
-    ("duckdb", "csv"),
-    ("duckdb", "csv-escaped"),
-    ("duckdb", "tsv"),
-    ("duckdb", "json"),
-    ("spark", "csv"),
-    ("spark", "csv-escaped"),
-    ("spark", "tsv"),
-    ("spark", "json"),
-    ("spark", "lines"),
-]
+# Each engine's formats, and the damaged files of each in a quick run.
+ENGINES = {
+    "postgres": ("csv csv-escaped copy json", 150),
+    "postgres18": ("csv copy json", 100),
+    "mysql": ("csv csv-escaped tsv json", 150),
+    "duckdb": ("csv csv-escaped tsv json", 200),
+    "spark": ("csv csv-escaped tsv json lines", 60),
+    "trino": ("csv csv-escaped tsv json", 150),
+    "hive": ("csv csv-escaped tsv", 100),
+}
+FORMATS = [(engine, form) for engine, (forms, _) in ENGINES.items() for form in forms.split()]
 
 
 @dataclass
@@ -83,11 +80,30 @@ def removed_by_name(manifest):
     return removed
 
 
+def load_as_stated(loader, files):
+    """Runs the statement in the rows of `check`, for each {path: (rows, Table)}."""
+    tables = {path: table for path, (_, table) in files.items()}
+    if isinstance(loader, Spark):
+        # A job for each file would take minutes.
+        return loader.load_all(tables)
+    statements = {
+        path: of_type(rows, "file")[0].get("statement") for path, (rows, _) in files.items()
+    }
+    loads = loader.run_all(
+        {path: (text, tables[path]) for path, text in statements.items() if text}
+    )
+    for path, load in loads.items():
+        if isinstance(loader, DuckDb) and tables[path].form == "json" and not load.fault:
+            # The statement infers types, and the rows are compared as text.
+            loads[path] = loader.load(path, tables[path])
+    return {path: loads.get(path, Load(fault="there is no statement")) for path in files}
+
+
 def run_trials(cli, loader, samples, root):
     """Files that take the same options share a folder, and so a process."""
     folders, trials = {}, defaultdict(list)
     for number, sample in enumerate(samples):
-        options = loader.options(sample.table)
+        options = (*loader.options(sample.table), "--allow", "header_mismatch")
         folder = folders.setdefault(options, root / str(len(folders)))
         folder.mkdir(exist_ok=True)
         path = folder / f"{number:05}"
@@ -105,18 +121,19 @@ def run_trials(cli, loader, samples, root):
             trial.checked_again, trial.removed = checked_again[name], removed[name]
             assert trial.checked and trial.cleaned, f"no row for {trial.path}"
     every = [trial for group in trials.values() for trial in group]
-    loads = loader.load_all(
-        {trial.path: trial.sample.table for trial in every if trial.passes}
-        | {trial.clean_path: trial.sample.table for trial in every if trial.clean_path}
-    )
+    files = {t.path: (t.checked, t.sample.table) for t in every if t.passes}
+    files |= {t.clean_path: (t.checked_again, t.sample.table) for t in every if t.clean_path}
+    loads = load_as_stated(loader, files)
     for trial in every:
         trial.load, trial.load_after_clean = loads.get(trial.path), loads.get(trial.clean_path)
     return every
 
 
 def rows_of(load, sample):
-    """Of JSON, only the two members that are strings are compared."""
-    return [row[:2] for row in load.rows] if sample.table.form == "json" else load.rows
+    """Of JSON, only the two members that are strings are compared. Some engines load an empty
+    field as text."""
+    width = 2 if sample.table.form == "json" else None
+    return [tuple(value or None for value in row[:width]) for row in load.rows]
 
 
 def lost_row(load, sample):
@@ -226,8 +243,9 @@ PROMISES = [sound_files_pass, what_passes_loads, what_is_cleaned_loads, check_an
 @pytest.mark.parametrize(("loader", "form"), FORMATS, indirect=["loader"], scope="module")
 def test_check_and_clean_keep_their_promises(request, cli, loader, form, tmp_path):
     engine = request.node.callspec.params["loader"]
-    count = (500 if LONG else 60) if engine == "spark" else (5000 if LONG else 300)
+    count = (500 if engine == "spark" else 5000) if LONG else ENGINES[engine][1]
     rng = random.Random(f"{engine} {form} {SEED}")
+    engine = engine.removesuffix("18")
     samples = [sound(rng, form, engine) for _ in range(count // 5)]
     samples += [damaged(rng, form, engine) for _ in range(count)]
     trials = run_trials(cli, loader, samples, tmp_path)

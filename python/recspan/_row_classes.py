@@ -127,6 +127,7 @@ class CheckRow(Row):
     files: int | None = None
     names: list[str] | None = None
     difference: str | None = None
+    statement: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)

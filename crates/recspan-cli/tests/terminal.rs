@@ -26,7 +26,7 @@ fn the_verdict_says_what_was_and_was_not_checked() {
         .exits(0);
     assert!(
         run.text()
-            .contains("\nAssumed loader: COPY t FROM STDIN (FORMAT csv")
+            .contains("\nJudged for this load:\n  \\copy t FROM ")
     );
     assert!(run.text().contains(", field counts, "));
     assert!(

@@ -21,6 +21,7 @@ mod syntax;
 pub use call::{Call, Column};
 pub use codecs::Opener;
 pub use engine::Engine;
+pub use engines::UnknownEngine;
 pub use length::Length;
 pub use loader::Loader;
 pub use obstacle::Obstacle;

@@ -23,6 +23,8 @@ pub struct Verdict {
     ends_in_finding: bool,
     has_failed: bool,
     budget: Option<Budget>,
+    /// That of the first file that has one.
+    statement: Option<String>,
     /// In how many files each kind was looked for.
     checked: BTreeMap<FindingKind, u64>,
 }
@@ -40,6 +42,7 @@ impl Verdict {
             ends_in_finding: false,
             has_failed: false,
             budget: None,
+            statement: None,
             checked: BTreeMap::new(),
         }
     }
@@ -51,6 +54,7 @@ impl Verdict {
                 (self.files, self.ends_in_finding) = (self.files + 1, false);
                 self.flagged_files += u64::from(file.findings > 0);
                 self.findings += file.findings;
+                self.statement = self.statement.take().or_else(|| file.statement.clone());
                 for &kind in &file.checked {
                     *self.checked.entry(kind).or_default() += 1;
                 }
@@ -100,11 +104,7 @@ impl Verdict {
         if let Some(budget) = &self.budget {
             writeln!(output, "{}", super::budget::sentence(budget))?;
         }
-        if let Action::Check = action
-            && let Some(call) = self.request.inputs.load.assumption()
-        {
-            writeln!(output, "Assumed loader: {}", printable(call.as_bytes()))?;
-        }
+        self.write_statement(output)?;
         if self.is_verbose {
             self.write_checked(output)?;
         }
@@ -114,6 +114,28 @@ impl Verdict {
             writeln!(output, "To set the offenders aside: {command}")?;
         }
         Ok(())
+    }
+
+    fn write_statement(&self, output: &mut dyn Write) -> io::Result<()> {
+        let (Some(engine), Some(statement)) = (self.request.inputs.load.engine, &self.statement)
+        else {
+            return Ok(());
+        };
+        let evidence = if engine.is_tested() {
+            ""
+        } else {
+            ", by its maker's documentation (not run)"
+        };
+        let scope = if self.files == 1 {
+            ""
+        } else {
+            "; --format json has each file's"
+        };
+        writeln!(
+            output,
+            "Judged for this load{evidence}{scope}:\n  {}",
+            printable(statement.as_bytes())
+        )
     }
 
     /// Failures come first, so that nobody takes the line for a pass.
@@ -208,6 +230,9 @@ fn subject(kind: FindingKind) -> &'static str {
         FileLimit => "the file's size and width",
         UnsafeDelimiter => "delimiters that Hadoop misreads",
         SplitInQuotes => "line breaks in quotes",
+        UnsupportedDialect => "what the loader can be told",
+        NotARow => "titles and footers",
+        MisreadValue => "values that load altered",
         UnsafeCodec => "compression",
         HeaderMismatch => "headers",
         TooFewRows => "the number of rows",

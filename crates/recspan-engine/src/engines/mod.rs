@@ -1,5 +1,6 @@
 //! The list of engines. Each is one file of data.
 
+use std::fmt;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
@@ -89,17 +90,29 @@ impl Default for &'static Engine {
 }
 
 impl FromStr for &'static Engine {
-    type Err = String;
+    type Err = UnknownEngine;
 
-    fn from_str(name: &str) -> Result<Self, String> {
+    fn from_str(name: &str) -> Result<Self, UnknownEngine> {
         let mut all = Engine::all().iter();
         all.find(|engine| engine.name.eq_ignore_ascii_case(name))
-            .ok_or_else(|| {
-                let names: Vec<_> = Engine::all().iter().map(Engine::name).collect();
-                format!(
-                    "unknown engine {name:?}; choose one of {}",
-                    names.join(", ")
-                )
-            })
+            .ok_or_else(|| UnknownEngine(name.to_owned()))
     }
 }
+
+/// A name that no engine has.
+#[derive(Debug)]
+pub struct UnknownEngine(String);
+
+impl fmt::Display for UnknownEngine {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names: Vec<_> = Engine::all().iter().map(Engine::name).collect();
+        write!(
+            formatter,
+            "unknown engine {:?}; choose one of {}",
+            self.0,
+            names.join(", ")
+        )
+    }
+}
+
+impl std::error::Error for UnknownEngine {}

@@ -4,17 +4,9 @@ use std::path::Path;
 
 use recspan_codec::Codec;
 use recspan_core::FindingKind;
+use recspan_engine::Opener;
 
 use crate::{FilePath, Finding, Note, Row};
-
-/// What opens the file.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Opener {
-    /// Hadoop's input formats, and so `sc.textFile`.
-    Hadoop,
-    /// Spark SQL's file sources.
-    SparkSql,
-}
 
 /// A finding if `opener` would take the file called `name` for something that it is not, or a note
 /// if it needs a native library. `codec` is what the file was read with, and `opening` what that gave.

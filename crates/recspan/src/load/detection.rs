@@ -4,7 +4,6 @@ use recspan_core::judge::Kinds;
 use recspan_core::{FileDialect, FindingKind, Format};
 use recspan_sniff::{Given, Sniffed, review, sniff};
 
-use super::engine::OwnFraming;
 use super::{Doubts, FileLoad, Load};
 use crate::content::{Backlog, Input};
 use crate::error::Result;
@@ -15,9 +14,9 @@ use crate::{FilePath, FoundDialect, Row};
 impl Load {
     /// Whether the format is left to be found in each file. If not, nothing is guessed.
     pub fn detects(&self) -> bool {
-        let is_by_engine = self.engine.is_some_and(|engine| {
-            engine.name() == "hadoop" || engine.framing == OwnFraming::LfOnly
-        });
+        let is_by_engine = self
+            .engine_format()
+            .is_some_and(|format| format != Format::Csv);
         self.framing.is_none() && !self.jsonl && !is_by_engine && !self.asks_only_length()
     }
 
@@ -33,10 +32,14 @@ impl Load {
 
     /// Whether an option makes sense only for a table, so that even one column is read as one.
     pub(super) fn is_meant_as_table(&self) -> bool {
+        self.has_rule_for_tables() || self.engine_format() == Some(Format::Csv)
+    }
+
+    fn refuses_json(&self) -> bool {
         self.has_rule_for_tables()
             || self
                 .engine
-                .is_some_and(|engine| engine.framing == OwnFraming::Csv)
+                .is_some_and(|engine| !engine.reads(Format::Jsonl))
     }
 
     pub(super) fn given(&self) -> Given {
@@ -71,7 +74,7 @@ impl Load {
                     ends.read_to_end(input);
                     sniff(&ends.sample(), &self.given())
                 }
-                found if found.dialect.jsonl && self.is_meant_as_table() => {
+                found if found.dialect.jsonl && self.refuses_json() => {
                     reviewed(self.given_table()?, &ends)
                 }
                 found => found,

@@ -5,7 +5,7 @@ use recspan_core::{BOM, Encoding, FindingKind, Format, Overlong, Totals};
 use recspan_sniff::{Doubt, EightBit, Setting, eight_bit};
 use serde::{Deserialize, Serialize};
 
-use super::{FileLoad, misread_codec};
+use super::{FileLoad, Opening, misread_codec};
 use crate::content::Input;
 use crate::rows::Retry;
 use crate::sniffing::{self, Ends, Explanation, explain};
@@ -22,6 +22,7 @@ pub(crate) struct Doubts {
     wrong_delimiter: Option<String>,
     /// Why the engine would not decompress the file, and whether that is certain.
     pub wrong_codec: Option<(String, bool)>,
+    pub opening: Opening,
     /// Of the first line.
     pub preview: String,
 }
@@ -58,6 +59,7 @@ impl Doubts {
             inner_codec: sniffing::inner_codec(input.codec, bytes),
             wrong_delimiter: sniffing::wrong_delimiter(&load.dialect.framing, bytes),
             wrong_codec,
+            opening: Opening::new(input, load, bytes),
             preview: preview(
                 &first_line[..first_line.len().min(Overlong::PREVIEW_BYTES)],
                 first_line.len() as u64,

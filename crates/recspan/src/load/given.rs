@@ -3,10 +3,9 @@
 use std::num::NonZeroU64;
 
 use recspan_core::judge::MAX_COLUMNS;
-use recspan_core::{Dialect, Encoding, FileDialect, FindingKind, Framing, Unit};
+use recspan_core::{Dialect, Encoding, FileDialect, FindingKind, Format, Framing, Unit};
 use recspan_source::message;
 
-use super::engine::OwnFraming;
 use super::{Engine, Limit};
 use crate::error::{Error, Result};
 
@@ -55,8 +54,12 @@ impl Load {
     /// The limit on a record's length.
     #[doc(hidden)]
     pub fn limit(&self) -> Limit {
+        self.limit_for(self.engine)
+    }
+
+    pub(super) fn limit_for(&self, engine: Option<&'static Engine>) -> Limit {
         let heap = self.heap.unwrap_or(Self::DEFAULT_HEAP);
-        let limit = Limit::of_engine(self.engine.unwrap_or_default(), heap);
+        let limit = Limit::of_engine(engine.unwrap_or_default(), heap);
         #[cfg(test)]
         let limit = self
             .scaled_limit
@@ -64,15 +67,21 @@ impl Load {
         self.max_length.map_or(limit, Limit::max_length)
     }
 
+    /// The format that the engine stands for, unless the options name another that it reads.
+    pub(super) fn engine_format(&self) -> Option<Format> {
+        let names_json = self.jsonl && self.engine?.reads(Format::Jsonl);
+        self.engine?.usual_format.filter(|_| !names_json)
+    }
+
     /// The dialect that the options and the engine spell out, with defaults for the rest.
     pub(crate) fn given_dialect(&self) -> Result<FileDialect> {
         let asked = self.framing.clone().unwrap_or_default();
-        let own = self.engine.map(|engine| engine.framing);
+        let own = self.engine_format();
+        let names_lines = self.framing == Some(Framing::lines()) && !self.jsonl;
         let framing = match own {
-            Some(OwnFraming::Csv) if asked.dialect().is_none() => {
+            Some(Format::Csv) if asked.dialect().is_none() && !names_lines => {
                 asked.with_csv(Dialect::default())?
             }
-            Some(OwnFraming::LfOnly) if asked == Framing::lines() => Framing::delimited(b"\n")?,
             _ => asked,
         };
         let is_table = framing.dialect().is_some();
@@ -82,7 +91,7 @@ impl Load {
             ));
         }
         Ok(FileDialect {
-            jsonl: self.jsonl || !is_table && own == Some(OwnFraming::LfOnly),
+            jsonl: self.jsonl || !is_table && own == Some(Format::Jsonl),
             header: is_table && self.header.unwrap_or(true),
             skip_lines: self.skip_lines.unwrap_or(0),
             skip_footer: self.skip_footer.unwrap_or(0),

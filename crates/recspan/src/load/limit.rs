@@ -3,8 +3,8 @@
 use std::fmt;
 
 use recspan_core::judge::{Counts, LengthLimit};
+use recspan_engine::Engine;
 
-use super::Engine;
 use crate::Remedy;
 use crate::text::counted;
 
@@ -29,7 +29,7 @@ impl Limit {
 
     pub(crate) fn of_engine(engine: &'static Engine, heap: u64) -> Self {
         Self {
-            bytes: engine.bound.bytes(heap),
+            bytes: engine.length.bytes(heap),
             engine: Some(engine),
             heap,
         }
@@ -47,45 +47,43 @@ impl Limit {
 
     pub(crate) fn length(&self) -> LengthLimit {
         LengthLimit {
-            counts_twice: None,
+            counts_twice: self.engine.and_then(|engine| engine.length.counts_twice),
             bytes: self.bytes,
-            counts: self.engine.map_or(Counts::Value, |engine| engine.counts),
+            counts: self
+                .engine
+                .map_or(Counts::Value, |engine| engine.length.counts),
         }
     }
 
     /// The setting that lets a record load of which the engine counts `bytes`.
     pub(crate) fn remedy(&self, bytes: u64) -> Option<Remedy> {
-        let engine = self.engine?;
-        let setting = engine.setting?;
-        let value = engine
-            .bound
-            .setting_for(bytes)
-            .filter(|&value| value <= setting.most)?;
-        let advice = format!("{}={}", setting.name, (setting.spell)(value));
+        let (setting, setting_value, spelled) = self.engine?.length.setting_for(bytes)?;
         Some(Remedy {
-            setting: setting.name,
-            setting_value: value,
-            advice,
+            setting,
+            setting_value,
+            advice: format!("{setting}={spelled}"),
         })
     }
 
     /// Why a record fails, and what to do.
     pub(crate) fn explain(&self, length: u64, engine_bytes: u64) -> String {
-        self.explain_if(true, length, engine_bytes)
+        self.explain_or(None, length, engine_bytes)
     }
 
-    /// The same. A greater limit is advised only if that `may_help`.
-    pub(crate) fn explain_if(&self, may_help: bool, length: u64, engine_bytes: u64) -> String {
+    /// The same, with `other_cure` in place of a greater limit.
+    pub(crate) fn explain_or(
+        &self,
+        other_cure: Option<&str>,
+        length: u64,
+        engine_bytes: u64,
+    ) -> String {
         let as_counted = if engine_bytes == length {
             String::new()
         } else {
             format!(" ({engine_bytes} as the engine counts)")
         };
         let advice = match (self.remedy(engine_bytes), self.engine) {
-            _ if !may_help => {
-                "a greater limit would not mend its other fault, so take it out with `clean`"
-                    .to_owned()
-            }
+            _ if other_cure.is_some() => other_cure.unwrap_or_default().to_owned(),
             (Some(remedy), _) => {
                 format!("set {}, or take the record out with `clean`", remedy.advice)
             }
@@ -115,7 +113,11 @@ impl fmt::Display for Limit {
                 "the safe limit of {bytes} for {name} with a {heap}m heap"
             )
         } else {
-            write!(formatter, "{name}'s limit of {bytes} ({})", engine.source())
+            write!(
+                formatter,
+                "{name}'s limit of {bytes} ({})",
+                engine.length.source
+            )
         }
     }
 }

@@ -5,16 +5,22 @@
 mod codec;
 mod detection;
 mod doubts;
-mod engine;
 mod file;
-mod formats;
 mod given;
 mod limit;
 mod rules;
+mod statement;
 
-pub(crate) use codec::{Opener, hadoop_extension, misread_codec};
+pub(crate) use codec::{hadoop_extension, misread_codec};
 pub(crate) use doubts::Doubts;
-pub use engine::Engine;
 pub(crate) use file::FileLoad;
 pub use given::{FieldLimit, Load};
 pub use limit::Limit;
+pub use recspan_engine::Engine;
+pub(crate) use statement::{Loading, Opening};
+
+impl From<recspan_engine::UnknownEngine> for crate::Error {
+    fn from(unknown: recspan_engine::UnknownEngine) -> Self {
+        Self::invalid(unknown.to_string())
+    }
+}

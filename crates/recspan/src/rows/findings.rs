@@ -126,6 +126,10 @@ pub struct CheckedFile {
     pub(crate) hidden_rows: u64,
     /// The kinds of finding that were looked for.
     pub checked: Vec<FindingKind>,
+    /// The whole call that the verdict holds for, if an engine was named and some call can load the
+    /// file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub statement: Option<String>,
     /// Set when the engine has a setting that would let every record load.
     #[serde(flatten)]
     pub remedy: Option<Remedy>,

@@ -15,7 +15,7 @@ use crate::run::inspect::Inspection;
 use crate::run::job::Job;
 use crate::text::counted;
 use crate::{FilePath, Finding, Inputs, Row};
-pub(crate) use reporter::{Reporter, noted_faults, over_file_limit};
+pub(crate) use reporter::{Reporter, noted_faults};
 
 /// Gives each file's [`Row::Finding`]s and [`Row::Note`]s, and then a [`Row::Checked`]. Which rules
 /// apply follows from [`Inputs::load`].

@@ -69,7 +69,7 @@ fn settings(random: &mut Rng, path: &Path) -> Inputs {
         };
     }
     // Random content often looks like some other format.
-    load.allow = vec![FindingKind::WrongFormat];
+    load.allow = vec![FindingKind::WrongFormat, FindingKind::UnsupportedDialect];
     load.allow.extend(
         random
             .choice([

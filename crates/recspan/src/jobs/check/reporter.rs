@@ -1,9 +1,8 @@
 //! Turns the verdicts on one file into rows.
 
-use recspan_codec::Codec;
-use recspan_core::FindingKind::{self, *};
+use recspan_core::FindingKind::*;
 use recspan_core::Overlong;
-use recspan_core::judge::{Caveat, Code, Fault, Head, Verdict};
+use recspan_core::judge::{Caveat, Code, Fault, Verdict};
 
 use super::partial_record_problem;
 use crate::error::Result;
@@ -13,7 +12,7 @@ use crate::run::inspect::{Inspected, Observer};
 use crate::run::one_table::OneTable;
 use crate::sniffing::long_record_note;
 use crate::text::{counted, literal, preview_of};
-use crate::{CheckedFile, Finding, Inputs, Note, Row};
+use crate::{CheckedFile, Engine, Finding, Inputs, Note, Row};
 
 pub(crate) struct Reporter {
     file: FileReporter,
@@ -74,7 +73,11 @@ impl FileReporter {
             emit(Row::Finding(finding))?;
         }
         match file.doubts.wrong_codec.clone() {
-            Some((message, true)) => self.report_file(file, UnsafeCodec, message, emit),
+            Some((message, true)) => self.report_file(
+                file,
+                Finding::new(UnsafeCodec, &file.path, 0, message),
+                emit,
+            ),
             Some((message, false)) => emit(Note::row("native_codec", &file.path, 0, message)),
             None => Ok(()),
         }
@@ -88,7 +91,15 @@ impl FileReporter {
         self.hidden_rows += verdict.rows.saturating_sub(verdict.records.max(1));
         let length = verdict.value.end - verdict.value.start;
         let has = |kind| verdict.has(kind);
-        let setting_helps = !(has(JsonLimit) || has(UnclosedQuote) || verdict.caveat.is_some());
+        let other_cure = match () {
+            _ if has(JsonLimit) || has(UnclosedQuote) || verdict.caveat.is_some() => {
+                Some("a greater limit would not mend its other fault, so take it out with `clean`")
+            }
+            _ if has(JoinedJson) => Some(
+                "it holds several JSON values, and `clean` gives each a line, which loses nothing",
+            ),
+            _ => None,
+        };
         for fault in &verdict.faults {
             let mut finding = Finding {
                 number: Some(verdict.number),
@@ -108,8 +119,8 @@ impl FileReporter {
                 Code::RecordTooLong { length, counted } => {
                     finding.length = Some(length);
                     self.greatest = self.greatest.max(Some(counted));
-                    self.fails_regardless |= !setting_helps;
-                    load.limit.explain_if(setting_helps, length, counted)
+                    self.fails_regardless |= other_cure.is_some();
+                    load.limit.explain_or(other_cure, length, counted)
                 }
                 Code::TooFewFields { fields, expected }
                 | Code::TooManyFields { fields, expected } => {
@@ -140,10 +151,12 @@ impl FileReporter {
         let (load, head, tally, stored_bytes) =
             (&*file.load, &file.head, &file.tally, file.stored_bytes);
         let mut totals = file.totals.clone();
-        if let Some(problem) =
-            over_file_limit(load, head, file.codec, stored_bytes).filter(|_| !self.is_misread)
+        let loading = file.loading().filter(|_| !self.is_misread);
+        for finding in loading
+            .iter()
+            .flat_map(|loading| loading.findings(stored_bytes, false))
         {
-            self.report_file(file, FileLimit, problem, emit)?;
+            self.report_file(file, finding, emit)?;
         }
         if self.is_misread {
             all_files.add_misread();
@@ -164,6 +177,7 @@ impl FileReporter {
             (file.doubts.notes(&file.path, load).into_iter())
                 .chain(notes)
                 .chain(noted_faults(file))
+                .chain(loading.iter().flat_map(|loading| loading.notes(tally)))
                 .try_for_each(&mut *emit)?;
         }
         let greatest = self.greatest.filter(|_| !self.fails_regardless);
@@ -173,49 +187,21 @@ impl FileReporter {
             records: totals.records,
             findings: self.findings,
             rejected_records: Some(if self.is_misread { 0 } else { tally.rejected }),
+            statement: loading.and_then(|loading| loading.statement()),
             checked: load.book.rejects.iter().collect(),
             remedy: greatest.and_then(|bytes| load.limit.remedy(bytes)),
         }))
     }
 
-    fn report_file(
-        &mut self,
-        file: &Inspected,
-        kind: FindingKind,
-        message: String,
-        emit: &mut Emit,
-    ) -> Result<()> {
+    fn report_file(&mut self, file: &Inspected, finding: Finding, emit: &mut Emit) -> Result<()> {
         self.findings += 1;
         emit(Row::Finding(Finding {
             number: Some(1),
             line: Some(1),
             preview: Some(file.doubts.preview.clone()),
-            ..Finding::new(kind, &file.path, 0, message)
+            ..finding
         }))
     }
-}
-
-/// Why the engine would refuse the file, whatever its records.
-pub(crate) fn over_file_limit(
-    load: &FileLoad,
-    head: &Head,
-    codec: Codec,
-    stored_bytes: u64,
-) -> Option<String> {
-    let loader = load.loader.filter(|_| load.rejects(FileLimit))?;
-    let columns = head
-        .fields
-        .zip(loader.max_columns)
-        .filter(|(fields, most)| fields > most);
-    let columns = columns.map(|(fields, most)| {
-        format!("the table has {fields} columns, and the engine takes up to {most}")
-    });
-    let most = loader
-        .max_compressed_bytes
-        .filter(|&most| codec != Codec::None && stored_bytes > most);
-    columns.or(most.map(|most| {
-        format!("the file has {stored_bytes} bytes, and the engine takes a compressed file of up to {most}; cut it with `shard`, or decompress it")
-    }))
 }
 
 /// A note for each kind of fault that is no finding, unless one cause explains them.
@@ -225,12 +211,14 @@ pub(crate) fn noted_faults(file: &Inspected) -> impl Iterator<Item = Row> {
     let noted = tally.noted.values().filter(move |_| !is_explained);
     noted.map(move |(count, Fault { code, spot, .. })| {
         let advice = match code.kind() {
-            UnclosedQuote => "",
-            _ => "; some loaders mind that, so name yours with --engine",
+            kind if file.load.engine.is_none() && kind != UnclosedQuote => {
+                let engines = Engine::titles_minding(kind, file.load.dialect.format());
+                format!("; that is legal, but trips {}", engines.join(", "))
+            }
+            _ => String::new(),
         };
         let (records, line) = (counted(*count, "record"), spot.line);
-        let message =
-            format!("{records} with this fault, the first on line {line}: {code}{advice}");
+        let message = format!("{records} like this, the first on line {line}: {code}{advice}");
         Note::row(code.kind().name(), path, spot.offset, message)
     })
 }
@@ -259,10 +247,16 @@ fn message(load: &FileLoad, fault: &Fault, verdict: &Verdict) -> String {
             .any(|limit| !limit.is_engines);
     if let Some(cure) = load
         .loader
-        .and_then(|loader| loader.cure(fault))
+        .and_then(|loader| loader.cure(&fault.code))
         .filter(|_| !is_the_users_limit)
     {
         message += &format!("; the loader's setting for this is {cure}");
+    }
+    if load
+        .loader
+        .is_some_and(|loader| loader.precautions.contains(&fault.kind()))
+    {
+        message += " (a precaution: the engine's makers do not say what it does then)";
     }
     match verdict.caveat {
         Some(Caveat::LinesReadAnew(lines)) => {

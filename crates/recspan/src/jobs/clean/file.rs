@@ -15,7 +15,7 @@ use super::quarantine::lines::{Damage, Ending, InputLine, Line, records_name};
 use super::quarantine::receipt::Receipt;
 use crate::content::{Backlog, Content, Input};
 use crate::error::{Error, Result};
-use crate::jobs::check::{noted_faults, over_file_limit};
+use crate::jobs::check::noted_faults;
 use crate::progress::Meter;
 use crate::rows::Emit;
 use crate::run::inspect::{Inspected, Kept, Observer};
@@ -225,14 +225,18 @@ impl<'a> Cleaner<'a> {
         counts.kept_records += untouched;
         counts.rows += file.tally.rows;
         let mut findings: Vec<(FindingKind, String)> = Vec::new();
-        if self.job.out.is_some() {
-            let too_large = over_file_limit(&file.load, &file.head, file.codec, file.stored_bytes);
-            findings.extend(too_large.map(|problem| (FileLimit, problem)));
-            if let Some((problem, true)) = &file.doubts.wrong_codec {
-                findings.push((UnsafeCodec, problem.clone()));
-            }
+        if let Some(loading) = file.loading() {
+            let found = loading.findings(file.stored_bytes, true).into_iter();
+            findings
+                .extend(found.filter_map(|found| Some((found.kind.parse().ok()?, found.message))));
         }
         let layout = (&file.load.dialect, &file.head.names, file.head.fields);
+        if let Some((problem, true)) = &file.doubts.wrong_codec {
+            findings.push((UnsafeCodec, problem.clone()));
+        }
+        // A stream is not compressed, and is no file.
+        findings
+            .retain(|(kind, _)| self.job.out.is_some() || ![UnsafeCodec, FileLimit].contains(kind));
         Ending {
             layout: hex::encode(postcard::to_allocvec(&layout).unwrap_or_default()),
             content_bytes: file.totals.bytes,

@@ -8,12 +8,13 @@ use std::mem::take;
 use std::ops::ControlFlow;
 
 use recspan_core::{FilePlan, FindingKind, Framing, Measure, PlannedSplit, Planner, Summary};
+use recspan_engine::Opener;
 
 use crate::content::{Buffer, Content, Scanners, Summaries};
 use crate::error::Result;
 use crate::jobs::check::partial_record;
 use crate::jobs::layout::{Planned, subfolder_note, thread_shares};
-use crate::load::{Opener, misread_codec};
+use crate::load::misread_codec;
 use crate::rows::Emit;
 use crate::run::checkpoints::Seekable;
 use crate::run::job::Job;
@@ -111,6 +112,7 @@ impl Verifier<'_> {
             emit(row)
         })?;
         emit(Row::Checked(CheckedFile {
+            statement: None,
             hidden_rows: 0,
             path: file.input.path.clone(),
             records,

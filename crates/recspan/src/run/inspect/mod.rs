@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::FilePath;
 use crate::error::Result;
-use crate::load::{Doubts, FileLoad, Load};
+use crate::load::{Doubts, FileLoad, Load, Loading};
 use crate::rows::Emit;
 pub(crate) use assembler::{Assembler, Reopened};
 pub(crate) use examiner::Segment;
@@ -134,6 +134,14 @@ pub(crate) struct Inspected {
     /// Its figures, if the inspection has a measure.
     pub measured: Option<Totals>,
     kept: Option<RefCell<Kept>>,
+}
+
+impl Inspected {
+    /// The file as its engine meets it, if one was named.
+    pub fn loading(&self) -> Option<Loading<'_>> {
+        self.load
+            .loading(&self.path, self.codec, &self.doubts.opening, &self.head)
+    }
 }
 
 /// What the examiner of a segment reports, in this order. Its places are its own: see [`Seam::adopt`].

@@ -35,3 +35,4 @@
 `files` bigint
 `names` array<string>
 `difference` string
+`statement` string
