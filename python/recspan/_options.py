@@ -97,6 +97,7 @@ class Plan(Blocks, total=False):
 
 
 class StatsOptions(Files, Threads, Figures, total=False):
+    engine: str | None
     columns: bool
 
 
@@ -141,6 +142,7 @@ class ShardOptions(Files, Threads, total=False):
     parts: int | None
     header: bool
     out_codec: Codec | None
+    engine: str | None
     lines: bool
     jsonl: bool
     skip_lines: int | None
@@ -156,6 +158,9 @@ class ReadOptions(Files, Threads, total=False):
     line: int | None
     at: Size | None
     context: int | None
+    engine: str | None
+    jsonl: bool
+    skip_lines: int | None
     head: Size | None
 
 
@@ -164,6 +169,7 @@ class SparkFiles(Files, total=False):
 
 
 class SparkStatsOptions(SparkFiles, Figures, total=False):
+    engine: str | None
     columns: bool
 
 

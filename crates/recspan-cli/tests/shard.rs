@@ -133,7 +133,7 @@ fn what_could_harm_or_confuse_is_refused_before_anything_is_written() {
 #[test]
 fn an_end_that_is_no_whole_record_is_kept_and_warned_of() {
     let sandbox = Sandbox::with("a", "1\n\"2\n3\n");
-    let run = sandbox.run("shard a --csv --size 2 --out o").exits(0);
+    let run = sandbox.run("shard a --csv --no-header --size 2 --out o").exits(0);
     assert!(
         run.stderr
             .contains("offset 2 has a quote that never closes"),
@@ -148,5 +148,122 @@ fn an_end_that_is_no_whole_record_is_kept_and_warned_of() {
         run.stderr.contains("offset 6 is cut short"),
         "{}",
         run.stderr
+    );
+}
+
+#[test]
+fn a_table_is_found_and_each_shard_has_its_header() {
+    let sandbox = Sandbox::with("a.csv", "id,t\n1,\"x\ny\"\n2,z\n");
+    let run = sandbox.json("shard a.csv --size 6 --out o").exits(0);
+    assert_eq!(run.row("dialect")["format"], "csv");
+    assert_eq!(sandbox.read("o/a-00000.csv"), b"id,t\n1,\"x\ny\"\n");
+    assert_eq!(sandbox.read("o/a-00001.csv"), b"id,t\n2,z\n");
+    sandbox
+        .run("shard a.csv --size 6 --no-header --out p")
+        .exits(0);
+    assert_eq!(sandbox.read("p/a-00002.csv"), b"2,z\n");
+}
+
+#[test]
+fn every_command_reads_quotes_as_the_engine_does() {
+    let rows: String = (1..=1000)
+        .map(|id| format!("{id}, \"one\ntwo\"\n"))
+        .collect();
+    let sandbox = Sandbox::with("a.csv", format!("id,note\n{rows}"));
+    let load = "a.csv --csv --engine postgres";
+    assert_eq!(
+        sandbox.json(&format!("check {load}")).exits(0).row("file")["records"],
+        1001
+    );
+    assert_eq!(
+        sandbox.json(&format!("stats {load}")).exits(0).row("file")["records"],
+        1001
+    );
+    let third = sandbox.run(&format!("read {load} --number 3")).exits(0);
+    assert_eq!(third.text(), "2, \"one\ntwo\"\n");
+
+    let told = sandbox
+        .run(&format!("shard {load} --parts 4 --out told"))
+        .exits(0);
+    let untold = sandbox
+        .run("shard a.csv --csv --parts 4 --out untold")
+        .exits(0);
+    assert!(told.stderr.is_empty() && untold.stderr.contains("offset 8 has a quote"));
+    for folder in ["told", "untold"] {
+        let shards = sandbox
+            .json(&format!("check {folder} --csv --engine postgres"))
+            .exits(0)
+            .rows("file");
+        let records = shards
+            .iter()
+            .map(|shard| shard["records"].as_u64().unwrap());
+        assert_eq!((shards.len(), records.sum()), (4, 1004));
+    }
+}
+
+#[test]
+fn a_title_and_a_footer_stay_at_the_ends_and_are_no_records() {
+    let rows: String = (0..30_000).map(|id| format!("{id:05},x\r")).collect();
+    let sandbox = Sandbox::with("a.csv", format!("\"Sales\rid,t\r{rows}\rTotal,\"9\r"));
+    let options = "--csv --skip-lines 1 --skip-footer 2 --size 80012";
+    let run = sandbox
+        .json(&format!("shard a.csv {options} --out o"))
+        .exits(0);
+    assert_eq!(
+        run.pick("shard", "records"),
+        json!([[10_001], [10_001], [10_001]])
+    );
+    assert!(
+        sandbox
+            .read("o/a-00000.csv")
+            .starts_with(b"\"Sales\rid,t\r00000,x\r")
+    );
+    assert!(
+        sandbox
+            .read("o/a-00002.csv")
+            .ends_with(b"29999,x\r\rTotal,\"9\r")
+    );
+    assert_eq!(run.stderr, "");
+}
+
+#[test]
+fn a_quote_in_a_title_means_nothing_to_any_command() {
+    let content = b"\"Report\na,b\n1,\"2\n3\"\n4,5\n";
+    let sandbox = Sandbox::with("a.csv", content);
+    for speed in ["", "--segment-size 3 --threads 2"] {
+        let load = format!("--csv --skip-lines 1 {speed}");
+        let stats = sandbox
+            .json(&format!("stats a.csv --columns {load}"))
+            .exits(0);
+        let checked = sandbox.json(&format!("check a.csv {load}")).exits(0);
+        assert_eq!(
+            [
+                &stats.row("file")["records"],
+                &checked.row("file")["records"]
+            ],
+            [4, 4]
+        );
+        assert_eq!(
+            sandbox.run(&format!("read a.csv --number 4 {load}")).text(),
+            "4,5\n"
+        );
+        assert_eq!(
+            sandbox
+                .pipe(content, &format!("read - --number 3 {load}"))
+                .text(),
+            "1,\"2\n3\"\n"
+        );
+    }
+}
+
+#[test]
+fn a_line_is_read_with_the_rest_of_its_row() {
+    let sandbox = Sandbox::with("a.csv", "id,t\n1,\"x\ny\"\n2,z\n");
+    assert_eq!(sandbox.run("read a.csv --line 3").text(), "1,\"x\ny\"\n");
+    assert_eq!(sandbox.run("read a.csv --line 3 --lines").text(), "y\"\n");
+    assert_eq!(sandbox.run("read a.csv --at 10").text(), "y\"\n");
+    assert_eq!(
+        sandbox.json("read a.csv --number 3").row("dialect")["format"],
+        "csv"
     );
 }

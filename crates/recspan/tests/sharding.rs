@@ -8,7 +8,7 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use common::naive::Rules;
 use common::{Case, for_cases, rows};
 use fastrand::Rng;
-use recspan::{BOM, Codec, Inputs, Shard, ShardOptions, ShardSize};
+use recspan::{BOM, Codec, Dialect, Framing, Inputs, Row, Shard, ShardOptions, ShardSize};
 use recspan_codec::Decoder;
 
 fn positive(number: u64) -> NonZeroU64 {
@@ -51,8 +51,13 @@ struct Table<'a> {
 
 impl<'a> Table<'a> {
     fn new(case: &'a Case, skipped_lines: usize, has_header: bool) -> Option<Self> {
-        let lines = case.content.split_inclusive(|&byte| byte == b'\n');
-        let skipped = lines.take(skipped_lines).map(<[u8]>::len).sum();
+        let mut as_lines = case.rules.clone();
+        (as_lines.csv, as_lines.escape) = (false, None);
+        let lines = as_lines.parse(&case.content).records;
+        let skipped = match lines.get(skipped_lines) {
+            _ if skipped_lines == 0 => 0,
+            line => line.map_or(case.content.len(), |line| line.offset),
+        };
         let rest = &case.content[skipped..];
         // The naive reader would take a BOM after the skipped lines for the file's.
         if skipped > 0 && rest.starts_with(BOM) || rest == BOM {
@@ -117,13 +122,19 @@ fn for_tables(
         let skipped = if may_skip { case.random.usize(1..4) } else { 0 };
         inputs.load.skip_lines = Some(skipped as u64);
         let header = case.random.bool();
+        inputs.load.header = Some(header);
+        if case.rules.csv {
+            // This engine reads quotes as the naive reader does, but takes every line end for one.
+            inputs.load.engine = "trino".parse().ok();
+            if matches!(case.rules.delimiter.as_deref(), Some(b"\n" | b"\r\n")) {
+                return;
+            }
+        }
         let codec = case
             .random
             .choice([None, None, Some(Codec::None), Some(Codec::Lz4)])
             .unwrap();
-        let shards = shard(&inputs, size, |options| {
-            (options.header, options.out_codec) = (header, codec)
-        });
+        let shards = shard(&inputs, size, |options| options.out_codec = codec);
         if let Some(table) = Table::new(&case, skipped, header) {
             let shards = shards
                 .into_iter()
@@ -238,17 +249,65 @@ fn a_record_that_outgrows_memory_moves_whole_to_the_next_shard() {
     let giant = [&vec![b'x'; 12 << 20][..], b"\n"].concat();
     case.content = [b"h\na\n", &giant[..], b"b\n"].concat();
     case.compress(Codec::Gzip, usize::MAX);
-    let shards = shard(
-        &Inputs::new([&case.path]),
-        ShardSize::Bytes(positive(10 << 20)),
-        |options| {
-            (options.header, options.out_codec) = (true, Some(Codec::Zstd));
-        },
-    );
+    let mut inputs = Inputs::new([&case.path]);
+    inputs.load.header = Some(true);
+    let shards = shard(&inputs, ShardSize::Bytes(positive(10 << 20)), |options| {
+        options.out_codec = Some(Codec::Zstd);
+    });
     let expected = [
         b"h\na\n".to_vec(),
         [b"h\n", &giant[..]].concat(),
         b"h\nb\n".to_vec(),
     ];
     assert!(shards.into_iter().map(|shard| shard.1).eq(expected));
+}
+
+#[test]
+fn shards_of_a_passing_file_pass() {
+    let fields = [
+        "a",
+        "",
+        "\"b,c\"",
+        "\"one\ntwo\"",
+        " \"one\ntwo\"",
+        "\"d\" ",
+        "3\" x",
+        "e\"f,\ng\"h",
+        "\"\"\"\n\"",
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    let mut cut_files = 0;
+    for seed in 0..300 {
+        let random = &mut Rng::with_seed(seed);
+        let engine = random
+            .choice(["postgres", "duckdb-csv", "redshift", "spark", "strict"])
+            .unwrap();
+        let inputs_of = |content: &[u8], engine: Option<&str>| {
+            std::fs::write(folder.path().join("a.csv"), content).unwrap();
+            let mut inputs = Inputs::new([folder.path().join("a.csv")]);
+            inputs.load.framing = Framing::lines().with_csv(Dialect::default()).ok();
+            inputs.load.engine = engine.map(|name| name.parse().unwrap());
+            inputs
+        };
+        // The rows of content that passes.
+        let rows_of = |content: &[u8]| {
+            let found = rows(|sink| recspan::check(&inputs_of(content, Some(engine)), sink));
+            let passes = !found.iter().any(|row| matches!(row, Row::Finding(_)));
+            passes.then(|| only!(found, Checked)[0].records - 1)
+        };
+        let own: Vec<_> = (0..3).map(|_| random.choice(fields).unwrap()).collect();
+        let row = |_| format!("{},{}\n", own[random.usize(..3)], own[random.usize(..3)]);
+        let content = "id,note\n".to_owned() + &(0..20).map(row).collect::<String>();
+        let Some(all) = rows_of(content.as_bytes()) else {
+            continue;
+        };
+        for told in [Some(engine), None] {
+            let size = ShardSize::Bytes(positive(random.u64(10..80)));
+            let shards = shard(&inputs_of(content.as_bytes(), told), size, |_| ());
+            let counts: Option<u64> = shards.iter().map(|shard| rows_of(&shard.1)).sum();
+            assert_eq!(counts, Some(all), "seed {seed}, {told:?}");
+            cut_files += u32::from(shards.len() > 1);
+        }
+    }
+    assert!(cut_files > 100, "{cut_files}");
 }

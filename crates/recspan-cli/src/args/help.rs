@@ -102,7 +102,7 @@ pub fn of(verb: Verb) -> (&'static str, &'static str) {
             "Print the records of a split as Hadoop reads them, or one record",
             "  recspan read samples/server.log --split 1k+1k
   recspan read samples/events.jsonl --number 121 --head 200
-  recspan read samples/orders.csv --csv --line 40 -C 1
+  recspan read samples/orders.csv --line 40 -C 1
   recspan read samples/events.jsonl --at 30000 --format json",
         ),
         Verb::Verify => (
@@ -130,7 +130,7 @@ pub fn of(verb: Verb) -> (&'static str, &'static str) {
         ),
         Verb::Shard => (
             "Cut files between records, into shards that each load alone",
-            "  recspan shard samples/orders.csv --csv --header --parts 3 --out orders
+            "  recspan shard samples/orders.csv --parts 3 --out orders
   recspan shard s3://lake/big.jsonl.gz --size 256m --out s3://lake/shards",
         ),
         Verb::Report => (
@@ -157,9 +157,11 @@ pub fn adapted(argument: Arg, verb: Verb, name: &str) -> Arg {
         }
         (Verb::Shard, "skip_lines") => argument
             .help("The first N lines, such as a title, are not rows; they stay in the first shard"),
-        // They are accepted so that one description of a file serves every command.
-        (Verb::Shard, "jsonl" | "no_header") => {
-            argument.help("Accepted as in check; it changes no cut")
+        (Verb::Shard, "header") => {
+            argument.help("Repeat the first record in each shard, as for a table with a header")
+        }
+        (Verb::Stats | Verb::Read | Verb::Shard, "engine") => {
+            argument.help("Read quotes as this engine does")
         }
         (Verb::Blocks, "ownership") => {
             argument.help("Read the files, and list the records that block edges cut")

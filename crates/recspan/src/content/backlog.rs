@@ -7,6 +7,8 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use recspan_codec::DecodeErrorKind::{Corrupt, Truncated};
+use recspan_core::FileDialect;
+use recspan_core::judge::Title;
 use recspan_source::{Entry, message};
 
 use super::spill::Spill;
@@ -148,6 +150,25 @@ impl Backlog {
             self.release(offset);
         }
         Ok(offset)
+    }
+
+    /// The length of the title, if the content starts with one of ordinary size.
+    pub fn title_bytes(&mut self, dialect: &FileDialect) -> Result<usize> {
+        let mut title = Title::new(&dialect.framing, dialect.skip_lines);
+        let wanted = if title.is_passed() { 0 } else { READ_BYTES };
+        let held = self.at(0, wanted)?;
+        Ok(title.pass(&held[..held.len().min(wanted)]))
+    }
+
+    /// The content from its start again. Nothing may have been released.
+    pub fn rewound(mut self) -> Result<Content> {
+        let mut read = Vec::new();
+        self.copy(0..self.end(), |bytes| {
+            read.extend(bytes);
+            Ok(())
+        })?;
+        self.content.put_back(read);
+        Ok(self.content)
     }
 
     fn memory_start(&self) -> u64 {

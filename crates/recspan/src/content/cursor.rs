@@ -32,6 +32,8 @@ pub(crate) struct Cursor {
     framer: Framer,
     state: State,
     starts_with_bom: bool,
+    /// Before this offset a quote means nothing.
+    title_end: u64,
     /// The chunk that was framed last, and the next of its ends.
     chunk_start: u64,
     chunk_end: u64,
@@ -52,6 +54,7 @@ impl Cursor {
         let may_have_bom = start == 0 && framing.may_have_bom();
         Ok(Self {
             starts_with_bom: may_have_bom && window.at(0, BOM.len())?.starts_with(BOM),
+            title_end: 0,
             window,
             framing: framing.clone(),
             framer: Framer::new(framing, Kernel::default()),
@@ -78,6 +81,10 @@ impl Cursor {
             starts_with_bom,
             ..self
         }
+    }
+
+    pub fn with_title(self, title_end: u64) -> Self {
+        Self { title_end, ..self }
     }
 
     pub fn record_start(&self) -> u64 {
@@ -275,7 +282,10 @@ impl Cursor {
     fn frame_chunk(&mut self) {
         let bytes = self.window.slice(self.chunk_end..self.window.end());
         self.chunk_start = self.chunk_end;
-        self.chunk_end += self.framer.frame(&mut self.state, bytes) as u64;
+        self.chunk_end += match self.title_end.saturating_sub(self.chunk_end) as usize {
+            0 => self.framer.frame(&mut self.state, bytes),
+            left => (self.framer).frame_title(&mut self.state, &bytes[..left.min(bytes.len())]),
+        } as u64;
         self.next_end = 0;
     }
 

@@ -10,6 +10,7 @@ mod spill;
 mod transcode;
 mod window;
 
+use std::collections::VecDeque;
 use std::io::{self, BufRead, Read};
 use std::ops::Range;
 use std::sync::Arc;
@@ -61,6 +62,8 @@ pub(crate) struct Content {
     offset: u64,
     /// Set for a compressed file.
     stored_bytes: Option<Arc<AtomicU64>>,
+    /// Bytes that were read and put back. They come first.
+    unread: VecDeque<u8>,
 }
 
 impl Content {
@@ -152,6 +155,7 @@ impl Content {
             meter,
             offset,
             stored_bytes: None,
+            unread: VecDeque::new(),
         }
     }
 
@@ -173,13 +177,21 @@ impl Content {
             meter: meter.clone(),
             offset: 0,
             stored_bytes: Some(bytes),
+            unread: VecDeque::new(),
         }
+    }
+
+    /// Makes [`Self::read`] give its last `bytes` again.
+    fn put_back(&mut self, bytes: Vec<u8>) {
+        self.offset -= bytes.len() as u64;
+        self.unread = bytes.into();
     }
 
     /// Returns 0 only at the end.
     pub fn read(&mut self, buffer: &mut [u8]) -> Result<usize> {
         self.meter.check()?;
         let count = match &mut self.reader {
+            _ if !self.unread.is_empty() => self.unread.read(buffer),
             Reader::Plain(stored) => stored
                 .read(buffer)
                 .inspect(|&count| self.meter.add(count as u64)),
@@ -208,6 +220,7 @@ impl Content {
             0 => Ok(0),
             count => borrow(bytes).map(|()| count),
         };
+        debug_assert!(self.unread.is_empty());
         let shown = match &mut self.reader {
             Reader::Lent(lender) => {
                 let (mut show, mut shown) = (Some(show), Ok(0));

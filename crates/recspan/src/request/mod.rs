@@ -161,6 +161,13 @@ fn list_records(
 ) -> Result<()> {
     for (reader, &selection) in RecordReader::open_all(inputs, selections)?.zip(selections) {
         let mut reader = reader?;
+        if reader
+            .dialect
+            .take()
+            .is_some_and(|row| sink(row).is_break())
+        {
+            return Ok(());
+        }
         while let Some(mut record) = reader.next_record()? {
             if let (Selection::Split { start, .. }, 2..) = (selection, selections.len()) {
                 record.split_start = Some(start);

@@ -184,7 +184,6 @@ impl Values {
             Error::invalid("say how large the shards are, with --size or --parts")
         })?;
         let mut options = ShardOptions::new(self.out()?, size);
-        options.header = self.header;
         options.out_codec = self.out_codec;
         options.sync = !self.no_sync;
         Ok(options)

@@ -75,7 +75,7 @@ options! {
     }
     "Rules" {
         /// Find all that this engine refuses, drops or tears [default: only Spark's limit on length]
-        engine: Option<&'static Engine> = "NAME", JUDGES;
+        engine: Option<&'static Engine> = "NAME", STATS | READ | SHARD | JUDGES;
         /// A record fails when its length in bytes is greater; it replaces the engine's limit
         max_length: Option<Size> = "SIZE", JUDGES;
         /// The JVM's heap, from which the limit of spark and hadoop follows [default: 1g]
@@ -127,9 +127,9 @@ options! {
         /// A character that makes the next one data; a doubled quote always is
         escape: Option<Character> = "CHAR", READERS;
         /// Each record is one JSON value
-        jsonl: bool, STATS | JUDGES | SHARD;
+        jsonl: bool, READ | STATS | JUDGES | SHARD;
         /// The first N lines, such as a title, are not rows; they are not judged, and clean keeps them
-        skip_lines: Option<u64> = "N", STATS | JUDGES | SHARD;
+        skip_lines: Option<u64> = "N", READ | STATS | JUDGES | SHARD;
         /// The last N lines, such as totals, are not rows
         skip_footer: Option<u64> = "N", STATS | JUDGES | SHARD;
         /// The first row of a table names its columns

@@ -14,7 +14,7 @@ use crate::pool::{self, Outbox};
 use crate::progress::Meter;
 use crate::rows::Emit;
 use crate::text::counted;
-use crate::{Inputs, Note, Row};
+use crate::{Inputs, Load, Note, Row};
 
 /// Threads that wait on a network outnumber cores to good effect.
 const MIN_REMOTE_THREADS: usize = 8;
@@ -59,7 +59,7 @@ impl<'a> Job<'a> {
         };
         Ok(Self {
             inputs,
-            framing: inputs.load.given_dialect()?.framing,
+            framing: framing_of(&inputs.load)?,
             meter: Meter::new(&inputs.progress),
             cores,
             threads,
@@ -190,4 +190,13 @@ impl<'a> Job<'a> {
         let threads = self.writers().min(needed).max(1);
         pool::in_order(threads, &self.meter, files, || &worker, receive)
     }
+}
+
+/// That of the options. The quotes of a table are read as the engine reads them.
+fn framing_of(load: &Load) -> Result<Framing> {
+    let given = load.given_dialect()?;
+    Ok(match load.engine.and(given.framing.dialect()) {
+        Some(_) => load.with_dialect(given)?.book.framing,
+        None => given.framing,
+    })
 }

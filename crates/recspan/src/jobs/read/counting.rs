@@ -36,10 +36,12 @@ impl<'a> Counter<'a> {
         let Opener {
             job, input, source, ..
         } = *opener;
-        let mut measure = Measure::bare(job.framing().clone());
+        let mut measure = Measure::bare(opener.reading.framing.clone());
         measure.count_line_feeds = context.is_some();
         let is_enough = |checkpoint: &Checkpoint| !is_before(checkpoint, centre);
         let checkpoints = Seekable::new(job, input, source, job.threads)
+            // Checkpoints know of no title.
+            .filter(|_| opener.reading.title_end == 0)
             .map(|file| file.checkpoints(&measure, |_| u64::MAX, is_enough))
             .transpose()?;
         let counter = Self {

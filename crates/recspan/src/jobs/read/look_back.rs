@@ -1,6 +1,6 @@
 //! Learns the framer's state in the middle of a file, from the bytes before it.
 
-use recspan_core::{Framer, Kernel, Measure, Scanner, Start, State, Summary};
+use recspan_core::{Measure, Scanner, Start, State, Summary};
 
 use super::opener::{Entrances, Opener};
 use crate::content::{Buffer, Content};
@@ -19,7 +19,7 @@ pub(super) struct LookBack<'a> {
 
 impl<'a> LookBack<'a> {
     pub fn new(opener: &'a Opener) -> Self {
-        let measure = Measure::bare(opener.job.framing().clone());
+        let measure = Measure::bare(opener.reading.framing.clone());
         let known = (0, Scanner::new(&measure, Start::At(0)).finish());
         Self {
             opener,
@@ -33,8 +33,9 @@ impl<'a> LookBack<'a> {
         let Opener {
             job, input, source, ..
         } = *self.opener;
-        if !job.framing().depends_on_earlier_bytes() {
-            return Ok(State::at(job.framing(), offset));
+        let framing = &self.measure.framing;
+        if !framing.depends_on_earlier_bytes() {
+            return Ok(State::at(framing, offset));
         }
         let mut buffer: Box<Buffer> = Buffer::new();
         let mut behind = Scanner::new(&self.measure, Start::At(offset)).finish();
@@ -68,23 +69,23 @@ impl<'a> LookBack<'a> {
 pub(super) fn bzip2_entrances(opener: &Opener, starts: &[u64]) -> Result<Entrances> {
     let Opener { job, input, .. } = *opener;
     let mut content = Content::tracked(input, job.cores, &job.meter)?;
-    let mut framer = Framer::new(job.framing(), Kernel::default());
-    let (mut offset, mut state) = (0, State::at(job.framing(), 0));
+    let measure = Measure::bare(opener.reading.framing.clone());
+    let (mut scanner, mut before) = (Scanner::new(&measure, Start::At(0)), 0);
     let (mut buffer, mut count): (Box<Buffer>, _) = (Buffer::new(), 0);
     let mut entrances = Entrances::new();
     for &start in starts {
         // A read never crosses the edge of a block, so the first that reaches the split starts it.
         while content.offset_of(start).is_none() {
-            for chunk in buffer.0[..count].chunks(Framer::CHUNK) {
-                offset += framer.frame(&mut state, chunk) as u64;
-            }
+            scanner.feed(&buffer.0[..count]);
             content.forget_before(start);
             count = content.read(&mut buffer.0)?;
             if count == 0 {
                 break;
             }
         }
-        entrances.insert(start, (offset, state));
+        let passed = scanner.take();
+        before += passed.bytes();
+        entrances.extend(passed.exit_state().map(|state| (start, (before, state))));
     }
     Ok(entrances)
 }

@@ -3,6 +3,7 @@
 mod counting;
 mod look_back;
 mod opener;
+mod reading;
 mod selection;
 
 use std::io::Write;
@@ -18,6 +19,7 @@ use crate::run::job::Job;
 use crate::sniffing::warning_ahead;
 use crate::{Inputs, Record, Row};
 use opener::Opener;
+use reading::Reading;
 pub use selection::{Neighbourhood, Selection};
 
 /// Streams records in pieces, so that their size does not matter.
@@ -45,6 +47,8 @@ pub struct RecordReader {
     lines: Option<Lines>,
     /// The file, until it has been asked at the selection's end whether it has changed.
     unchecked: Option<(Input, Arc<dyn Source>)>,
+    /// The [`Row::Dialect`], if the selection goes by it.
+    pub(crate) dialect: Option<Row>,
 }
 
 #[derive(Clone, Copy)]
@@ -170,6 +174,7 @@ impl RecordReader {
             required: 0,
             lines: None,
             unchecked: None,
+            dialect: None,
         }
     }
 
@@ -207,6 +212,7 @@ impl RecordReader {
             job,
             input,
             source,
+            reading: &Reading::given(job),
             needs_offsets: true,
         };
         let length = end - start;
@@ -228,6 +234,7 @@ impl RecordReader {
             job,
             input,
             source,
+            reading: &Reading::given(job),
             needs_offsets: true,
         };
         let select = |split: &std::ops::Range<u64>| Selection::Split {
@@ -270,10 +277,13 @@ fn opener<'a>(
         paths.fold(error, |error, path| error.in_file(path.as_os_str()))
     })?;
     let source = input.entry.open()?;
+    let reading =
+        Reading::of(&job, &input, selections).map_err(|error| error.in_file(&input.path))?;
     let entrances = Opener {
         job: &job,
         input: &input,
         source: &source,
+        reading: &reading,
         needs_offsets,
     }
     .entrances(selections)
@@ -283,12 +293,14 @@ fn opener<'a>(
             job: &job,
             input: &input,
             source: &source,
+            reading: &reading,
             needs_offsets,
         }
         .open(selection, &entrances)
         .map_err(|error| error.in_file(&input.path))?;
         Ok(RecordReader {
             unchecked: Some((input.clone(), source.clone())),
+            dialect: reading.dialect.clone(),
             ..reader
         })
     })

@@ -6,9 +6,11 @@ use std::sync::Arc;
 use recspan_codec::Codec;
 use recspan_core::State;
 use recspan_source::Source;
+use recspan_source::message;
 
 use super::counting::Counter;
 use super::look_back::{FIRST_LOOK_BACK, LookBack, bzip2_entrances};
+use super::reading::Reading;
 use super::selection::Landmark;
 use super::{RecordReader, Selection};
 use crate::content::Input;
@@ -20,6 +22,7 @@ use crate::text::counted;
 pub(super) struct Opener<'a> {
     pub job: &'a Job<'a>,
     pub input: &'a Input,
+    pub reading: &'a Reading,
     pub source: &'a Arc<dyn Source>,
     /// False if the bytes are only copied, so that a bzip2 split may start at any offset.
     pub needs_offsets: bool,
@@ -31,7 +34,7 @@ pub(super) type Entrances = BTreeMap<u64, (u64, State)>;
 impl Opener<'_> {
     /// Reads what lies before the splits, once for all, where that decides how they start.
     pub fn entrances(&self, selections: &[Selection]) -> Result<Entrances> {
-        let (framing, size) = (self.job.framing(), self.source.size().unwrap_or(0));
+        let (framing, size) = (&self.reading.framing, self.source.size().unwrap_or(0));
         let start_of = |selection: &Selection| match *selection {
             Selection::Split { start, length: 1.. } if (1..=size).contains(&start) => Some(start),
             _ => None,
@@ -66,8 +69,9 @@ impl Opener<'_> {
     }
 
     pub fn at_file_start(&self) -> Result<Cursor> {
-        let content = Content::tracked(self.input, self.job.cores, &self.job.meter)?;
-        Cursor::at_start(content, self.job.framing())
+        let open = || Content::tracked(self.input, self.job.cores, &self.job.meter);
+        let content = self.reading.opened.take().map_or_else(open, Ok)?;
+        Ok(Cursor::at_start(content, &self.reading.framing)?.with_title(self.reading.title_end))
     }
 
     /// Without an `entrance`, nothing before the split may bear on how it starts.
@@ -77,15 +81,16 @@ impl Opener<'_> {
         end: u64,
         entrance: Option<(u64, State)>,
     ) -> Result<RecordReader> {
-        let (job, input, framing) = (self.job, self.input, self.job.framing());
+        let (job, input, framing) = (self.job, self.input, &self.reading.framing);
         if let Some(size) = self.source.size() {
             check_start(start, size)?;
         }
         if start > 0 && !input.is_splittable(framing) {
-            return Err(Error::invalid(format!(
-                "this {} file cannot be split, so its one split starts at 0; leave out --split",
-                input.codec
-            )));
+            return Err(Error::invalid(
+                message!(split; "this {} file cannot be split, so its one split starts at 0; leave out {split}",
+                    input.codec
+                ),
+            ));
         }
         let (offset, state) = entrance.unwrap_or((start, State::at(framing, start)));
         let cursor = match (self.source.size(), input.codec) {
@@ -118,7 +123,7 @@ impl Opener<'_> {
         };
         let mut cursor = self.before_record(offset.min(size), size)?;
         let start = cursor.pass_record_at(offset)?.offset;
-        let cursor = self.seek(start, State::at(self.job.framing(), start), size)?;
+        let cursor = self.seek(start, State::at(&self.reading.framing, start), size)?;
         Ok(RecordReader::new(cursor, Goal::Records(1)))
     }
 
@@ -138,7 +143,7 @@ impl Opener<'_> {
 
     /// A cursor from which the first record of a split at `start` can be found.
     fn seek(&self, mut start: u64, mut state: State, size: u64) -> Result<Cursor> {
-        let framing = self.job.framing();
+        let framing = &self.reading.framing;
         let length = framing.record_length();
         if let Some(next) = length.and_then(|length| start.checked_next_multiple_of(length)) {
             start = next.min(size);

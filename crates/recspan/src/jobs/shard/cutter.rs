@@ -3,97 +3,116 @@
 //! Whether a record fits in the current shard is known only at its end, so the open record waits in
 //! a [`Backlog`]. It waits only until the shard would be full; after that it starts the next one.
 
-use recspan_core::{BOM, Framer, Framing, Kernel, State};
+use recspan_core::judge::{FOOTER_BYTES, Title, footer_start};
+use recspan_core::{BOM, Framer, Framing};
+use recspan_source::message;
 
 use super::marks::Marks;
+use super::readers::Readers;
 use super::writer::ShardWriter;
 use crate::content::{Backlog, READ_BYTES, Span};
 use crate::error::{Error, Result};
+use crate::load::FileLoad;
 use crate::text::counted;
 
 /// A header is held in memory.
 const MAX_HEADER_BYTES: u64 = 4 << 20;
 
-/// When a shard ends.
-pub(super) enum Rule {
+/// When a shard is full.
+pub(super) enum Fullness {
     /// Before the record that would take it over this many bytes.
     Size(u64),
     /// With the record that reaches the next mark.
     Parts(Marks),
 }
 
-/// What follows the last terminator, if it is not a whole record.
-pub(super) enum Leftover {
-    /// A fixed-length record that starts at this offset.
+/// What the user should know of the shards, with the offset of a record.
+pub(super) enum Oddity {
+    /// The last fixed-length record is short.
     PartialRecord(u64),
-    /// A record that starts at this offset, and has a quote that is never closed.
+    /// The last record has a quote that is never closed.
     UnclosedQuote(u64),
+    /// Readers cut this record or a later one differently.
+    Disputed(u64),
 }
 
 pub(super) struct Cutter<'a, 'scope, 'env> {
     backlog: Backlog,
+    load: &'a FileLoad,
     framing: &'a Framing,
-    rule: Rule,
+    fullness: Fullness,
     writer: &'a mut ShardWriter<'scope, 'env>,
-    framer: Framer,
-    state: State,
+    readers: Readers,
     /// The offsets up to which the content has been framed, given to shards, and written.
     framed: u64,
     accepted: u64,
     written: u64,
+    /// Where the footer starts, once the content's end is in sight.
+    rows_end: u64,
     /// The first record, with its terminator, if it is repeated.
     header: Vec<u8>,
-    /// Where the current shard's own records start, how many it has, and its bytes before them.
+    /// Where the current shard's own records start, and its bytes before them.
     start: u64,
-    records: u64,
     leading_bytes: u64,
+    /// The records before the last chunk, those before `accepted`, and those before `start`.
+    records: u64,
+    records_accepted: u64,
+    records_taken: u64,
 }
 
 impl<'a, 'scope, 'env> Cutter<'a, 'scope, 'env> {
     pub fn new(
         backlog: Backlog,
-        framing: &'a Framing,
-        rule: Rule,
+        load: &'a FileLoad,
+        fullness: Fullness,
         writer: &'a mut ShardWriter<'scope, 'env>,
     ) -> Self {
+        let framing = &load.book.framing;
         Self {
             backlog,
+            load,
             framing,
-            rule,
+            fullness,
             writer,
-            framer: Framer::new(framing, Kernel::default()),
-            state: State::at(framing, 0),
+            readers: Readers::new(framing, load.engine.is_some(), 0),
             framed: 0,
             accepted: 0,
             written: 0,
+            rows_end: u64::MAX,
             header: Vec::new(),
             start: 0,
-            records: 0,
             leading_bytes: 0,
+            records: 0,
+            records_accepted: 0,
+            records_taken: 0,
         }
     }
 
-    /// The first shard starts with `skipped_lines` lines, which are not read as records.
-    pub fn run(mut self, skipped_lines: u64, has_header: bool) -> Result<Option<Leftover>> {
+    /// A title starts the first shard and a footer ends the last. Neither is read as records.
+    pub fn run(mut self, mut wants_header: bool) -> Result<Vec<Oddity>> {
         let has_bom =
             self.framing.may_have_bom() && self.backlog.at(0, BOM.len())?.starts_with(BOM);
         self.writer.open()?;
-        self.skip_lines(skipped_lines)?;
-        let mut wants_header = has_header;
-        (self.start, self.leading_bytes) = (self.accepted, self.accepted);
+        self.pass_title()?;
+        let (mut oddities, mut last_start) = (Vec::new(), self.framed);
         while let Some(chunk_start) = self.frame_chunk()? {
-            let mut taken = 0;
-            if wants_header {
-                taken = self.take_header(chunk_start, has_bom)?;
-                wants_header = taken == 0;
+            if self.readers.have_differed && oddities.is_empty() {
+                oddities.push(Oddity::Disputed(
+                    self.first_disputed(chunk_start, last_start),
+                ));
             }
-            self.take_records(chunk_start, taken)?;
+            wants_header = wants_header && !self.take_header(chunk_start, has_bom)?;
+            self.take_records(chunk_start)?;
+            let ends = self.readers.ends().positions();
+            self.records += ends.len() as u64;
+            last_start = ends
+                .last()
+                .map_or(last_start, |&end| chunk_start + u64::from(end));
             // Writing before each read lets the backlog reuse its buffer. Marks read on their own.
             let ahead = self.backlog.end() - self.framed;
-            let is_due = ahead == 0 || ahead > READ_BYTES as u64;
-            if is_due && !wants_header {
+            if (ahead == 0 || ahead > READ_BYTES as u64) && !wants_header {
                 // A record that is the first of its shard stays there, however long it gets.
-                let is_settled = self.records == 0 || matches!(self.rule, Rule::Parts(_));
+                let is_settled = self.is_empty() || matches!(self.fullness, Fullness::Parts(_));
                 self.write_until(if is_settled {
                     self.framed
                 } else {
@@ -101,102 +120,142 @@ impl<'a, 'scope, 'env> Cutter<'a, 'scope, 'env> {
                 })?;
             }
         }
-        let terminator = self.state.terminator_at_end(self.framing);
-        let last = Span::new(
-            self.accepted,
-            self.framed,
-            terminator,
-            has_bom,
-            self.framing,
-        );
-        self.records += u64::from(last.is_last_record(self.framing));
-        self.accepted = self.framed;
-        self.close()?;
-        Ok(if self.state.in_quotes() {
-            Some(Leftover::UnclosedQuote(last.offset))
-        } else {
-            let is_partial = !self.framing.has_terminators() && last.end > last.offset;
-            is_partial.then_some(Leftover::PartialRecord(last.offset))
-        })
+        let state = self.readers.state;
+        let terminator = state.terminator_at_end(self.framing);
+        let last = Span::new(last_start, self.framed, terminator, has_bom, self.framing);
+        self.accepted = u64::MAX;
+        self.close(self.records + u64::from(last.is_last_record(self.framing)))?;
+        if state.in_quotes() {
+            oddities.push(Oddity::UnclosedQuote(last.offset));
+        } else if !self.framing.has_terminators() && last.end > last.offset {
+            oddities.push(Oddity::PartialRecord(last.offset));
+        }
+        Ok(oddities)
     }
 
-    fn skip_lines(&mut self, mut lines: u64) -> Result<()> {
-        while lines > 0
+    fn is_empty(&self) -> bool {
+        self.accepted == self.start
+    }
+
+    fn pass_title(&mut self) -> Result<()> {
+        let mut title = Title::new(self.framing, self.load.dialect.skip_lines);
+        while !title.is_passed()
             && let bytes @ [_, ..] = self.backlog.at(self.framed, 1)?
         {
-            let end = memchr::memchr(b'\n', bytes);
-            lines -= u64::from(end.is_some());
-            self.framed += end.map_or(bytes.len(), |at| at + 1) as u64;
+            self.framed += title.pass(bytes) as u64;
             self.write_until(self.framed)?;
         }
-        (self.accepted, self.state) = (self.framed, State::at(self.framing, self.framed));
+        self.readers = Readers::new(self.framing, self.load.engine.is_some(), self.framed);
+        (self.start, self.accepted, self.leading_bytes) = (self.framed, self.framed, self.framed);
         Ok(())
     }
 
-    /// Returns where the chunk starts, or `None` at the content's end.
+    /// Returns where the chunk starts, or `None` at the end of the rows.
     fn frame_chunk(&mut self) -> Result<Option<u64>> {
         let start = self.framed;
-        if let Rule::Parts(marks) = &mut self.rule {
+        if let Fullness::Parts(marks) = &mut self.fullness {
             marks.read_ahead(&mut self.backlog, start)?;
         }
-        self.framed += self
-            .framer
-            .frame(&mut self.state, self.backlog.at(start, 1)?) as u64;
+        self.look_for_footer()?;
+        let bytes = self.backlog.at(start, 1)?;
+        let length = (bytes.len() as u64).min(self.rows_end - start) as usize;
+        self.framed += self.readers.frame(&bytes[..length]) as u64;
         Ok((self.framed > start).then_some(start))
     }
 
-    /// Returns 1 if the header ends in this chunk, and else 0.
-    fn take_header(&mut self, chunk_start: u64, has_bom: bool) -> Result<usize> {
-        let first = self.framer.ends().positions().first();
+    fn look_for_footer(&mut self) -> Result<()> {
+        const SIGHT: usize = FOOTER_BYTES + Framer::CHUNK;
+        let lines = self.load.dialect.skip_footer;
+        if lines > 0
+            && self.rows_end == u64::MAX
+            && let tail = self.backlog.at(self.framed, SIGHT)?
+            && tail.len() < SIGHT
+        {
+            let start = footer_start(self.framing, lines, tail);
+            if tail.len() - start >= FOOTER_BYTES {
+                return Err(Error::invalid(message!(skip_footer;
+                    "the last {lines} lines are no footer, which must be under 128 KiB; lower {skip_footer}"
+                )));
+            }
+            self.rows_end = self.framed + start as u64;
+        }
+        Ok(())
+    }
+
+    /// The start of the first record in the chunk that does not end for every reader.
+    fn first_disputed(&self, chunk_start: u64, open_record: u64) -> u64 {
+        let pairs = self
+            .readers
+            .ends()
+            .positions()
+            .iter()
+            .zip(self.readers.cuts());
+        let last_shared = pairs.take_while(|(own, shared)| own == shared).last();
+        last_shared.map_or(open_record, |(&end, _)| chunk_start + u64::from(end))
+    }
+
+    /// Tells whether the header ends in this chunk.
+    fn take_header(&mut self, chunk_start: u64, has_bom: bool) -> Result<bool> {
+        let first = self.readers.ends().positions().first();
         let end = first.map(|&end| chunk_start + u64::from(end));
         if end.unwrap_or(self.framed) - self.start > MAX_HEADER_BYTES {
-            return Err(Error::invalid(format!(
-                "the first record has more than {}, which is too many for a header; see with `check` where its records end, or leave out --header",
-                counted(MAX_HEADER_BYTES, "byte")
+            let most = counted(MAX_HEADER_BYTES, "byte");
+            return Err(Error::invalid(message!(no_header;
+                "the first record has more than {most}, which is too many for a header; see with `check` where its records end, or pass {no_header}"
             )));
         }
         let Some(end) = end else {
-            return Ok(0);
+            return Ok(false);
         };
-        let terminator = self.framer.ends().terminator(0);
+        if first != self.readers.cuts().first() {
+            return Err(Error::invalid(message!(engine, no_quote;
+                "engines disagree on where the header ends, because of a misplaced quote; name one with {engine}, or pass {no_quote} if quotes are data"
+            )));
+        }
+        let terminator = self.readers.ends().terminator(0);
         let span = Span::new(self.start, end, terminator, has_bom, self.framing);
         self.backlog.copy(span.value_start..end, |bytes| {
             self.header.extend(bytes);
             Ok(())
         })?;
         (self.start, self.accepted, self.leading_bytes) = (end, end, end);
-        Ok(1)
+        self.records_taken = 1;
+        Ok(true)
     }
 
-    /// Gives the chunk's records to shards, except the first `taken`.
-    fn take_records(&mut self, chunk_start: u64, mut taken: usize) -> Result<()> {
+    /// Gives the chunk's records to shards.
+    fn take_records(&mut self, chunk_start: u64) -> Result<()> {
+        let end = |&position: &u16| chunk_start + u64::from(position);
         loop {
-            let ends = &self.framer.ends().positions()[taken..];
-            let end = |&position: &u16| chunk_start + u64::from(position);
-            let (count, is_full) = match &self.rule {
-                Rule::Size(size) => {
-                    let limit = self
-                        .start
-                        .saturating_add(size.saturating_sub(self.leading_bytes));
-                    let fit = ends.partition_point(|position| end(position) <= limit);
-                    let least = usize::from(self.records == 0 && !ends.is_empty());
+            let cuts = self.readers.cuts();
+            let cuts = &cuts[cuts.partition_point(|position| end(position) <= self.accepted)..];
+            let (count, is_full) = match &self.fullness {
+                Fullness::Size(size) => {
+                    let limit =
+                        (self.start).saturating_add(size.saturating_sub(self.leading_bytes));
+                    let fit = cuts.partition_point(|position| end(position) <= limit);
+                    let least = usize::from(self.is_empty() && !cuts.is_empty());
                     (fit.max(least), self.framed > limit)
                 }
-                Rule::Parts(marks) => {
+                Fullness::Parts(marks) => {
                     let mark = marks.next(self.start);
                     // An estimated mark can move back, but not into what has been written.
-                    let is_reached = self.records > 0 && self.accepted >= mark.max(self.written);
-                    let short = ends.partition_point(|position| end(position) < mark);
+                    let is_reached = !self.is_empty() && self.accepted >= mark.max(self.written);
+                    let short = cuts.partition_point(|position| end(position) < mark);
                     match is_reached {
                         true => (0, true),
-                        false => (ends.len().min(short + 1), short < ends.len()),
+                        false => (cuts.len().min(short + 1), short < cuts.len()),
                     }
                 }
             };
-            self.accepted = ends[..count].last().map_or(self.accepted, end);
-            (self.records, taken) = (self.records + count as u64, taken + count);
+            if let Some(last) = cuts[..count].last() {
+                let ends = self.readers.ends().positions();
+                self.accepted = end(last);
+                self.records_accepted =
+                    self.records + ends.partition_point(|end| end <= last) as u64;
+            }
             // The next shard starts only once there is a byte for it.
-            if !is_full || self.records == 0 || self.accepted == self.framed {
+            if !is_full || self.is_empty() || self.accepted == self.framed {
                 return Ok(());
             }
             self.start_next()?;
@@ -204,21 +263,21 @@ impl<'a, 'scope, 'env> Cutter<'a, 'scope, 'env> {
     }
 
     fn start_next(&mut self) -> Result<()> {
-        self.close()?;
+        self.close(self.records_accepted)?;
         self.writer.open()?;
         self.writer.write(&self.header)?;
-        (self.start, self.records) = (self.accepted, 0);
-        self.leading_bytes = self.header.len() as u64;
-        if let Rule::Parts(marks) = &mut self.rule {
+        (self.start, self.leading_bytes) = (self.accepted, self.header.len() as u64);
+        if let Fullness::Parts(marks) = &mut self.fullness {
             marks.pass();
         }
         Ok(())
     }
 
-    fn close(&mut self) -> Result<()> {
+    /// Ends the shard after the first `records` of the content.
+    fn close(&mut self, records: u64) -> Result<()> {
         self.write_until(self.accepted)?;
-        self.writer
-            .close(self.records + u64::from(!self.header.is_empty()))
+        let own = records - std::mem::replace(&mut self.records_taken, records);
+        self.writer.close(own + u64::from(!self.header.is_empty()))
     }
 
     fn write_until(&mut self, end: u64) -> Result<()> {

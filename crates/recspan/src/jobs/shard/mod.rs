@@ -3,6 +3,7 @@
 mod cutter;
 mod marks;
 mod names;
+mod readers;
 mod writer;
 
 use std::ffi::OsString;
@@ -11,16 +12,19 @@ use std::ops::ControlFlow;
 use std::thread;
 
 use recspan_codec::{Codec, Container};
-use recspan_core::{FindingKind, Summary};
+use recspan_core::FindingKind;
+use recspan_source::message;
 
 use crate::content::Input;
 use crate::content::{Backlog, Content};
 use crate::error::{Error, Result};
+use crate::load::FileLoad;
 use crate::rows::Emit;
 use crate::run::job::Job;
 use crate::run::target::Target;
-use crate::{Inputs, Note, Row, sniffing};
-use cutter::{Cutter, Leftover, Rule};
+use crate::text::counted;
+use crate::{Inputs, Note, Row};
+use cutter::{Cutter, Fullness, Oddity};
 use marks::Marks;
 use names::ShardNames;
 use writer::{Destination, ShardWriter};
@@ -43,8 +47,6 @@ pub struct ShardOptions {
     pub out: OsString,
     /// How large the shards are.
     pub size: ShardSize,
-    /// Repeats each input's first record at the start of its later shards.
-    pub header: bool,
     /// How the shards are compressed; by default, as their input is.
     pub out_codec: Option<Codec>,
     /// Whether local files are on the disk before `_SUCCESS` appears. It is on by default.
@@ -55,19 +57,19 @@ impl ShardOptions {
     /// The most shards of one input. Up to here, their names sort in the content's order.
     pub const MAX_SHARDS: u64 = 100_000;
 
-    /// Writes shards of `size` to `out`, with no header.
+    /// Writes shards of `size` to `out`.
     pub fn new(out: impl Into<OsString>, size: ShardSize) -> Self {
         Self {
             out: out.into(),
             size,
-            header: false,
             out_codec: None,
             sync: true,
         }
     }
 }
 
-/// Gives a [`Row::Shard`] for each shard, once its input is done. A file that fails leaves none.
+/// Gives each input's [`Row::Dialect`], and once it is done a [`Row::Shard`] for each shard. A
+/// table's header starts each of them. A file that fails leaves none.
 /// `_SUCCESS` is written last, and only if every file succeeded and `sink` did not stop the job.
 pub fn shard(
     inputs: &Inputs,
@@ -77,14 +79,13 @@ pub fn shard(
     Job::run(inputs, sink, |job, emit| {
         if matches!(options.size, ShardSize::Parts(parts) if parts.get() > ShardOptions::MAX_SHARDS)
         {
-            return Err(Error::invalid(format!(
-                "--parts takes at most {}",
+            return Err(Error::invalid(message!(parts; "{parts} takes at most {}",
                 ShardOptions::MAX_SHARDS
             )));
         }
         if inputs.load.skip_lines > Some(0) && !job.framing().has_terminators() {
             return Err(Error::invalid(
-                "--skip-lines cannot be used with --record-length",
+                message!(skip_lines, record_length; "{skip_lines} cannot be used with {record_length}"),
             ));
         }
         let paths = inputs.paths.iter().map(OsString::as_os_str);
@@ -128,26 +129,27 @@ fn shard_file(
     threads: usize,
     emit: &mut Emit,
 ) -> Result<()> {
-    let (rule, decoders) = match (options.size, input.entry.size()) {
-        (ShardSize::Bytes(size), _) => (Rule::Size(size.get()), threads),
+    let (fullness, decoders) = match (options.size, input.entry.size()) {
+        (ShardSize::Bytes(size), _) => (Fullness::Size(size.get()), threads),
         // How far several decoders have fetched would differ from run to run.
         (ShardSize::Parts(parts), Some(size)) => (
-            Rule::Parts(Marks::new(size, input.codec != Codec::None, parts.get())),
+            Fullness::Parts(Marks::new(size, input.codec != Codec::None, parts.get())),
             1,
         ),
         (ShardSize::Parts(_), None) => {
             return Err(Error::invalid(
-                "--parts needs the input's size, which is not known ahead; use --size, or save it to a file first",
+                message!(parts, size; "{parts} needs the input's size, which is not known ahead; use {size}, or save it to a file first"),
             ));
         }
     };
     let source = input.entry.open()?;
     let mut backlog = Backlog::new(Content::whole(input, decoders, &job.meter)?, input);
-    let opening = backlog.at(0, Summary::OPENING_BYTES)?;
-    let opening = &opening[..opening.len().min(Summary::OPENING_BYTES)];
-    sniffing::warning(&input.path, input.codec, job.framing(), opening)
-        .map_or(Ok(()), &mut *emit)?;
-    let skip_lines = job.inputs.load.skip_lines.unwrap_or(0);
+    let (load, doubts) = job.inputs.load.for_file(input, &mut backlog)?;
+    emit(load.dialect_row(&input.path))?;
+    (doubts.notes(&input.path, &load).into_iter())
+        .chain(note_on_margins(job, input, &load))
+        .try_for_each(&mut *emit)?;
+    let has_header = load.dialect.header || job.inputs.load.header == Some(true);
 
     let codec = options.out_codec.unwrap_or(input.codec);
     let to = Destination {
@@ -163,33 +165,71 @@ fn shard_file(
     };
     let (outcome, rows) = thread::scope(|scope| {
         let mut writer = ShardWriter::new(scope, &to);
-        let cutter = Cutter::new(backlog, job.framing(), rule, &mut writer);
-        let leftover = cutter.run(skip_lines, options.header);
+        let cutter = Cutter::new(backlog, &load, fullness, &mut writer);
+        let oddities = cutter.run(has_header);
         let written = writer.finish().and_then(|()| Ok(source.check_unchanged()?));
         (
-            leftover.and_then(|leftover| written.map(|()| leftover)),
+            oddities.and_then(|oddities| written.map(|()| oddities)),
             writer.rows,
         )
     });
-    let leftover = outcome.inspect_err(|_| {
+    let oddities = outcome.inspect_err(|_| {
         // They would pass for all of the input. The last may never have appeared.
         (0..rows.len()).for_each(|index| _ = target.folder.remove(&to.names.of(index)));
     })?;
-    leftover.map_or(Ok(()), |leftover| emit(note_of(leftover, input)))?;
+    oddities
+        .into_iter()
+        .try_for_each(|oddity| emit(note_of(oddity, input)))?;
     rows.into_iter().map(Row::Shard).try_for_each(emit)
 }
 
-fn note_of(leftover: Leftover, input: &Input) -> Row {
-    let (kind, offset, fault) = match leftover {
-        Leftover::PartialRecord(offset) => (FindingKind::PartialRecord, offset, "is cut short"),
-        Leftover::UnclosedQuote(offset) => (
+/// A loader must be told of them, for one shard alone.
+fn note_on_margins(job: &Job, input: &Input, load: &FileLoad) -> Option<Row> {
+    let (given, found) = (&job.inputs.load, &load.dialect);
+    let margins = [
+        (
+            given.skip_lines,
+            found.skip_lines,
+            "the first shard starts with a title of",
+        ),
+        (
+            given.skip_footer,
+            found.skip_footer,
+            "the last shard ends with a footer of",
+        ),
+    ];
+    let detected = margins
+        .into_iter()
+        .filter(|(given, lines, _)| given.is_none() && *lines > 0);
+    let words: Vec<_> = detected
+        .map(|(_, lines, place)| format!("{place} {}", counted(lines, "line")))
+        .collect();
+    let message = format!("{}; `clean` sets such lines aside", words.join(", and "));
+    (!words.is_empty()).then(|| Note::row("kept_margins", &input.path, 0, message))
+}
+
+fn note_of(oddity: Oddity, input: &Input) -> Row {
+    const AT_THE_END: &str = "it ends the last shard, which may not load, so run `clean` first";
+    let (kind, offset, problem, outcome) = match oddity {
+        Oddity::PartialRecord(offset) => (
+            FindingKind::PartialRecord,
+            offset,
+            "is cut short",
+            AT_THE_END,
+        ),
+        Oddity::UnclosedQuote(offset) => (
             FindingKind::UnclosedQuote,
             offset,
             "has a quote that never closes, and so takes in the rest of the file",
+            AT_THE_END,
+        ),
+        Oddity::Disputed(offset) => (
+            FindingKind::StrayQuote,
+            offset,
+            "has a quote that engines read differently",
+            "shards end only where all agree, so they may be larger than asked, unless --engine names one",
         ),
     };
-    let message = format!(
-        "the record at offset {offset} {fault}; it ends the last shard, which may not load, so run `clean` first"
-    );
+    let message = format!("the record at offset {offset} {problem}; {outcome}");
     Note::row(kind.name(), &input.path, offset, message)
 }

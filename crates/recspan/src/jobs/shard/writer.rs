@@ -7,6 +7,7 @@ use std::thread::{self, Scope, ScopedJoinHandle};
 
 use recspan_codec::{Codec, Container, Encoder};
 use recspan_source::Upload;
+use recspan_source::message;
 
 use super::ShardOptions;
 use super::names::ShardNames;
@@ -70,9 +71,10 @@ impl<'scope, 'env> ShardWriter<'scope, 'env> {
         } = self.to;
         if self.rows.len() as u64 == ShardOptions::MAX_SHARDS {
             let most = counted(ShardOptions::MAX_SHARDS, "shard");
-            return Err(Error::invalid(format!(
-                "this file needs more than {most}; raise --size"
-            )));
+            return Err(Error::invalid(
+                message!(size; "this file needs more than {most}; raise {size}"
+                ),
+            ));
         }
         // A gzip encoder has threads of its own, so two are enough to keep them busy.
         let at_once = match codec {

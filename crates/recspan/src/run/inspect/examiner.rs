@@ -42,6 +42,7 @@ pub(crate) struct FileStart {
     doubts: Doubts,
     /// `None` if it is not quickly read.
     head: Option<Head>,
+    title_bytes: usize,
 }
 
 impl Inspection {
@@ -49,10 +50,16 @@ impl Inspection {
         let (content, limit) = open(input, source, 0, HEAD_BYTES, &meter.uncounted())?;
         let mut backlog = Backlog::new(content, input);
         let (load, doubts) = self.load_of(input, &mut backlog)?;
+        let title_bytes = backlog.title_bytes(&load.dialect)?;
         let mut reading = Reading::new(&mut backlog);
         reading.limit = limit;
         let head = read_head(&load.book, reading);
-        Ok(FileStart { load, doubts, head })
+        Ok(FileStart {
+            load,
+            doubts,
+            head,
+            title_bytes,
+        })
     }
 
     pub(super) fn load_of(
@@ -78,6 +85,7 @@ impl Inspection {
         let mut backlog = Backlog::new(content, input);
         let (load, doubts) = self.load_of(input, &mut backlog)?;
         let file = FileStart {
+            title_bytes: backlog.title_bytes(&load.dialect)?,
             load,
             doubts,
             head: None,
@@ -127,7 +135,12 @@ impl Inspection {
         input: &Input,
         mut reading: Reading,
         bounds: &Bounds,
-        FileStart { load, doubts, head }: &FileStart,
+        FileStart {
+            load,
+            doubts,
+            head,
+            title_bytes,
+        }: &FileStart,
         send: &mut Emit<Step>,
     ) -> Result<Box<Exit>> {
         let (book, origin, kernel) = (&load.book, bounds.stored.start, Kernel::default());
@@ -150,7 +163,11 @@ impl Inspection {
         let mut examiner = Examiner {
             scanner: self.measure.clone().map(|mut measure| {
                 measure.framing = book.framing.clone();
-                Scanner::new(&measure, start)
+                let title_left = match start {
+                    Start::At(origin) => (*title_bytes as u64).saturating_sub(origin) as usize,
+                    _ => 0,
+                };
+                Scanner::new(&measure, start).with_title(title_left)
             }),
             scanned_until: origin,
             end: (input.codec == Codec::None || bounds.stored.end == u64::MAX)
