@@ -133,7 +133,9 @@ fn what_could_harm_or_confuse_is_refused_before_anything_is_written() {
 #[test]
 fn an_end_that_is_no_whole_record_is_kept_and_warned_of() {
     let sandbox = Sandbox::with("a", "1\n\"2\n3\n");
-    let run = sandbox.run("shard a --csv --no-header --size 2 --out o").exits(0);
+    let run = sandbox
+        .run("shard a --csv --no-header --size 2 --out o")
+        .exits(0);
     assert!(
         run.stderr
             .contains("offset 2 has a quote that never closes"),

@@ -128,6 +128,19 @@ fn prose_and_addresses_are_values() {
 }
 
 #[test]
+fn the_rest_of_a_misquoted_field_goes_with_its_record() {
+    for start in ["1,x, \"Ann", "1,\",\"Ann", "1,\"x,\"Ann"] {
+        let content =
+            format!("a,b,c\n{start}\n7,High St,Leeds\n8,\"\"Low\"\" St,York\"\n2,\"x\",y\n");
+        assert_eq!(
+            lost(&table(QuoteStyle::Strict), &content),
+            [(2, 4, 3)],
+            "{start}"
+        );
+    }
+}
+
+#[test]
 fn a_stretch_counts_the_rows_that_it_holds() {
     let content = format!("a,b\n1,x\n2,\"y\n{}", "3,z,extra\n".repeat(950));
     assert_eq!(lost(&table(QuoteStyle::Strict), &content), [(3, 953, 951)]);

@@ -2,43 +2,9 @@
 
 use std::ops::Range;
 
-use super::fields::{Batch, Carry};
 use super::rules::Context;
 use super::runaway::QuoteTrail;
-use super::{Fate, Fault, FindingKind, Head, Judge, RowFaults, RowRule, Rows, Rulebook};
-
-/// The rules that read values, with what they need. A judge without any pays for none of it.
-#[derive(Default)]
-pub(super) struct ValueReaders<'a> {
-    pub rules: Vec<Box<dyn RowRule + 'a>>,
-    batch: Batch,
-    pub carry: Carry,
-    has_started: bool,
-}
-
-impl ValueReaders<'_> {
-    pub fn start(&mut self, head: &Head) {
-        if !std::mem::replace(&mut self.has_started, true) {
-            self.rules.iter_mut().for_each(|rule| rule.start(head));
-        }
-    }
-}
-
-/// The faults of a batch that the rulebook looks for, in the order of its rows.
-pub(super) fn faults_of(
-    rows: &Rows,
-    rules: &mut [Box<dyn RowRule + '_>],
-    book: &Rulebook,
-) -> Vec<(usize, Fault)> {
-    let mut faults = Vec::new();
-    for rule in rules {
-        let faults = &mut faults;
-        rule.judge(rows, &mut RowFaults { rows, faults });
-    }
-    faults.retain(|(_, fault)| book.rejects.has(fault.kind()));
-    faults.sort_by_key(|(row, _)| *row);
-    faults
-}
+use super::{Fate, FindingKind, Judge};
 
 impl Judge<'_> {
     /// Judges those of `records` that every rule passes, and returns the first that one does not.
@@ -93,32 +59,6 @@ impl Judge<'_> {
             true => chunk.first_record(records.start..end, is_ragged),
             false => end,
         }
-    }
-
-    /// Shows the records to the rules that read values, and returns their faults.
-    fn read_values(&mut self, records: Range<usize>) -> Vec<(usize, Fault)> {
-        let Some(readers) = &mut self.readers else {
-            return Vec::new();
-        };
-        readers.start(&self.head);
-        let (chunk, number) = (&self.chunk, self.seam.records + 1);
-        let rows = (readers.batch).rows(chunk, records, self.head.fields, number, self.book);
-        let mut faults = faults_of(&rows, &mut readers.rules, self.book);
-        let mut from = 0;
-        for faulty in faults.iter().map(|fault| fault.0).chain([rows.len()]) {
-            for rule in readers.rules.iter_mut().filter(|_| from < faulty) {
-                rule.keep(&rows, from..faulty, &mut self.tally);
-            }
-            from = faulty + 1;
-        }
-        for (row, fault) in &mut faults {
-            let start = fault.spot.preview_start(rows.range(*row).start);
-            fault.spot.pin_to(
-                rows.range(*row).start,
-                &chunk.bytes[(start - chunk.start) as usize..],
-            );
-        }
-        faults
     }
 
     fn keep(&mut self, records: Range<usize>) {

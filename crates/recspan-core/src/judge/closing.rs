@@ -1,19 +1,16 @@
 //! Ends a record, and gives its verdict.
 
-use super::bulk::faults_of;
 use super::head::too_many_columns;
-use super::long_record::{SAMPLE_BYTES, sample_of};
+use super::long_record::sample_of;
 use super::rules::Context;
-use super::runaway::Retreat;
 use super::{ByteAccess, Caveat, Code, Fate, Fault, Judge, MAX_COLUMNS, Spot, Verdict};
 use crate::FindingKind::{self, *};
-use crate::{Overlong, State, Terminator};
+use crate::{Overlong, Terminator};
 
 /// A quote that ran away is the one cause of these.
 const SIZE_FAULTS: [FindingKind; 4] = [TooLong, FieldCount, FieldTooLong, NewlineInField];
 /// How far a rule can look past a terminator, to tell whether the record goes on.
 const FOLLOWING_BYTES: usize = 64 << 10;
-const STEP_AFTER_CUT: usize = 64;
 
 impl Judge<'_> {
     /// Ends the record at a terminator. Tells whether the judge has gone back to an earlier line.
@@ -64,6 +61,10 @@ impl Judge<'_> {
         {
             return self.retreat(retreat, content).map(|()| true);
         }
+        if self.take_rest_of_field(&end, content)? {
+            return Ok(true);
+        }
+        let record = &mut self.record;
         let is_cause =
             |fault: &Fault| book.rejects.has(fault.kind()) && !SIZE_FAULTS.contains(&fault.kind());
         if self.quotes.has_run_away && record.faults.iter().any(is_cause) {
@@ -103,92 +104,6 @@ impl Judge<'_> {
         self.record.is_blank && self.book.skips_blank(self.head.fields)
     }
 
-    /// Shows the record to the rules that read values, if those can be trusted.
-    fn judge_values(&mut self) -> Result<(), crate::Invalid> {
-        let is_row = !self.record.is_header && !self.skips_record();
-        let (book, record) = (self.book, &mut self.record);
-        let Some(readers) = self.readers.as_mut().filter(|_| is_row) else {
-            return Ok(());
-        };
-        let leaves_values = |fault: &Fault| match fault.code {
-            Code::QuoteInField | Code::QuoteOpensInField => {
-                self.quotes.only_inner_quotes().is_some()
-            }
-            Code::Bom | Code::BreakInField => true,
-            _ => {
-                let harmless = [TooLong, FieldTooLong, LineEnding, JoinedJson];
-                harmless.contains(&fault.kind()) || !book.rejects.has(fault.kind())
-            }
-        };
-        if record.is_torn() || !record.faults.iter().all(leaves_values) {
-            return Ok(());
-        }
-        self.head.learn_fields(book, record.fields)?;
-        readers.start(&self.head);
-        let Some(rows) = readers.carry.rows(record, self.seam.records + 1, book) else {
-            if book.table.is_some() {
-                return Err(too_many_columns(record.fields, "a row"));
-            }
-            record.blame_whole(Code::JsonTooManyMembers { limit: MAX_COLUMNS });
-            return Ok(());
-        };
-        record.has_values = true;
-        let faults = faults_of(&rows, &mut readers.rules, book);
-        let first_row = faults.first().map(|fault| fault.0);
-        for (_, mut fault) in faults
-            .into_iter()
-            .take_while(|fault| Some(fault.0) == first_row)
-        {
-            // The content may have let go of so long a record.
-            if record.length() > SAMPLE_BYTES as u64 {
-                (fault.spot).pin_to(
-                    fault.spot.offset,
-                    fault.value.as_deref().unwrap_or_default(),
-                );
-            }
-            let is_known =
-                |known: &Fault| known.kind() == FieldTooLong && known.column == fault.column;
-            if !record.faults.iter().any(is_known) {
-                record.faults.push(fault);
-            }
-        }
-        Ok(())
-    }
-
-    /// Goes back to the record's start, or to the first line end in its runaway quote.
-    pub(super) fn retreat<A: ByteAccess>(
-        &mut self,
-        retreat: Retreat,
-        content: &mut A,
-    ) -> Result<(), A::Error> {
-        let (record, span) = (&mut self.record, std::mem::take(&mut self.quotes).span);
-        let (Retreat::Cut(freed), Some(span)) = (retreat, span) else {
-            let start = record.value.start;
-            record.reset(&self.seam, start);
-            self.resume_at_seam();
-            (self.position.offset, self.state) = (start, State::at(&self.book.framing, 1));
-            self.chunk.set_rereading(true);
-            return Ok(());
-        };
-        (record.value.end, record.terminator) = (span.line_end.offset, span.terminator);
-        (record.rows, record.json_values) = (1, 0);
-        record.faults.clear();
-        record.widths.clear();
-        (record.opening).truncate(record.length().min(usize::MAX as u64) as usize);
-        record.caveat = (freed > 0).then_some(Caveat::LinesReadAnew(freed));
-        record.faults.push(span.opening.blame(match freed {
-            0 => Code::QuoteOpensInField,
-            _ => Code::QuoteSwallowsRows,
-        }));
-        self.quotes.has_run_away = true;
-        let line = span.line_end.line;
-        self.end_record(span.line_end, span.next_line, line, false, content)?;
-        self.resume_at_seam();
-        // Where one quote ran away the next may too, and all that was framed after it is lost.
-        self.step = STEP_AFTER_CUT;
-        Ok(())
-    }
-
     /// The bytes after the last fixed-length record are no record, and no rule sees them.
     pub(super) fn end_partial_record<A: ByteAccess>(
         &mut self,
@@ -210,7 +125,7 @@ impl Judge<'_> {
     }
 
     /// `is_sound` tells whether the record's quotes let its fields be trusted.
-    fn end_record<A: ByteAccess>(
+    pub(super) fn end_record<A: ByteAccess>(
         &mut self,
         line_end: Spot,
         end: Spot,

@@ -1,7 +1,7 @@
 //! Follows the quotes of one record: finds the misplaced ones, and those that ran away.
 //!
 //! A quote that was never closed swallows the lines after it, up to the next quote. So the lines in
-//! a record's last quoted field get a [`Trial`]. If they are rows, the record is ended at the line of
+//! a record's last quoted field get a trial. If they are rows, the record is ended at the line of
 //! that quote, and the judge starts afresh after it. Such a field holds no lone quote, so no runaway
 //! can start inside it, and the work stays linear.
 
@@ -11,40 +11,11 @@ use super::chunk::Chunk;
 use super::long_record::SAMPLE_BYTES;
 use super::record::{Piece, Record};
 use super::rules::Context;
-use super::trial::{self, Outcome, Suspicion, Trial};
+use super::span::{Opening, Span, TRIAL_BYTES, first_around_rows, may_cut};
+use super::trial::{Outcome, Suspicion};
 use super::{ByteAccess, Caveat, Code, Fault, QuoteStyle, Spot, bits};
 use crate::FindingKind::{FieldCount, StrayQuote, UnclosedQuote};
 use crate::Terminator;
-
-/// How much of a quoted field is tried as rows. Past this, a field that does not hold rows need not
-/// be kept for a second reading.
-const TRIAL_BYTES: u64 = 256 << 10;
-/// How far past the closing quote the row that holds it may end.
-const CLOSING_ROW_BYTES: u64 = 4096;
-
-/// A quote that opens a field.
-#[derive(Clone)]
-pub(super) struct Opening {
-    pub spot: Spot,
-    column: u64,
-}
-
-impl Opening {
-    pub fn blame(&self, code: Code) -> Fault {
-        Fault::new(code, self.spot.clone()).in_column(self.column)
-    }
-}
-
-/// A quoted field that spans lines, and where its record would end if it did not.
-pub(super) struct Span {
-    pub opening: Opening,
-    pub terminator: Terminator,
-    /// The first terminator's place, and the place after it.
-    pub line_end: Spot,
-    pub next_line: Spot,
-    /// Set once the field has outgrown its trial.
-    may_hold_rows: Option<bool>,
-}
 
 #[derive(Default)]
 pub(super) struct QuoteTrail {
@@ -55,6 +26,10 @@ pub(super) struct QuoteTrail {
     opened_in_field: Option<u64>,
     /// The quotes inside unquoted fields, as far as a record can be repaired.
     inner_quotes: Vec<u64>,
+    /// The last misplaced quote that is not doubled, unless the reader takes it for data.
+    last_stray: Option<Spot>,
+    /// The second of the last two misplaced quotes that stand together.
+    last_doubled: Option<u64>,
     has_bad_closing: bool,
     has_odd_quote: bool,
     /// Whether a quote that spans lines is at fault, so that the record's size means nothing.
@@ -73,15 +48,15 @@ impl QuoteTrail {
     /// The first of `records` that has a quote worth a look.
     pub fn pass(chunk: &Chunk, records: Range<usize>, context: &Context) -> usize {
         let toggles = context.book.dialect().style() == QuoteStyle::Toggling;
-        if toggles && chunk.quoted_ends.is_empty() {
-            return records.end;
-        }
         let start = chunk.span(&records).start;
         let later = &chunk.strays[chunk.strays.partition_point(|stray| stray.after <= start)..];
-        let any_matters = toggles || context.book.minds_inner_quotes();
+        let any_matters = match toggles {
+            true => !chunk.quoted_ends.is_empty(),
+            false => context.book.minds_inner_quotes(),
+        };
         let stray = later.iter().find(|stray| stray.closes_field || any_matters);
         let end = chunk.record_at(stray.map(|stray| stray.after - 1), &records);
-        match chunk.quoted_ends.is_empty() || !may_cut(context) || end == records.start {
+        match chunk.quoted_ends.is_empty() || !may_cut(context.book) || end == records.start {
             true => end,
             false => first_around_rows(chunk, records.start..end, context),
         }
@@ -109,6 +84,14 @@ impl QuoteTrail {
             let quote = piece
                 .chunk
                 .spot_at(chunk.offset(stray.after).saturating_sub(1));
+            let is_minded =
+                stray.closes_field || chunk.is_rereading || book.minds_inner_quotes() && !toggles;
+            if is_minded && self.last_doubled != Some(quote.offset) {
+                match chunk.bytes.get(stray.after) == Some(&book.dialect().quote()) {
+                    true => self.last_doubled = Some(quote.offset + 1),
+                    false => self.last_stray = Some(quote.clone()),
+                }
+            }
             let code = if stray.closes_field {
                 let span = self.open_span();
                 // After a field that spans lines, such a quote may show that two rows were joined.
@@ -121,7 +104,7 @@ impl QuoteTrail {
                     if span.try_lines(suspicion, quote.offset, record, context, content)?
                         == Outcome::Rows
                     {
-                        return Ok(Some(span.cut(&quote)));
+                        return Ok(Some(Retreat::Cut(span.later_lines(&quote))));
                     }
                 }
                 self.has_run_away |= span.is_some() && book.looks_for(StrayQuote);
@@ -187,7 +170,7 @@ impl QuoteTrail {
                     line_end,
                     may_hold_rows: None,
                 });
-                if self.is_open_in_field() && may_cut(context) {
+                if self.is_open_in_field() && may_cut(context.book) {
                     return Some(if is_short {
                         Retreat::Reread
                     } else {
@@ -223,7 +206,7 @@ impl QuoteTrail {
         let (span, suspicion) = match &self.last_opening {
             Some(opening) if in_quotes && book.looks_for(UnclosedQuote) => {
                 if self.is_open_in_field()
-                    && may_cut(context)
+                    && may_cut(context.book)
                     && record.length() <= SAMPLE_BYTES as u64
                 {
                     return Ok(Some(Retreat::Reread));
@@ -241,7 +224,7 @@ impl QuoteTrail {
         let Some(span) = span else { return Ok(None) };
         match span.try_lines(suspicion, last_byte.offset, record, context, content)? {
             Outcome::Field => {}
-            Outcome::Rows => return Ok(Some(span.cut(last_byte))),
+            Outcome::Rows => return Ok(Some(Retreat::Cut(span.later_lines(last_byte)))),
             Outcome::Either(closing) => {
                 let spot = Spot::new(span.next_line.offset + closing as u64, last_byte.line);
                 let closing =
@@ -263,6 +246,15 @@ impl QuoteTrail {
         (self.has_bad_closing && lacks_fields).then_some(Caveat::MayBeEndOfField)
     }
 
+    /// The record's last quote, if that is misplaced and pairs with none.
+    pub fn unpaired_stray(&self) -> Option<&Spot> {
+        let opened = self
+            .last_opening
+            .as_ref()
+            .map(|opening| opening.spot.offset);
+        (self.last_stray.as_ref()).filter(|stray| opened < Some(stray.offset))
+    }
+
     /// The quotes inside unquoted fields, if nothing else is wrong with the record's quotes.
     pub fn only_inner_quotes(&self) -> Option<&[u64]> {
         (!self.has_bad_closing && !self.has_run_away).then_some(&self.inner_quotes)
@@ -276,7 +268,7 @@ impl QuoteTrail {
         context: &Context,
         content: &mut A,
     ) -> Result<Option<u64>, A::Error> {
-        let Some(span) = self.span.as_mut().filter(|_| may_cut(context)) else {
+        let Some(span) = self.span.as_mut().filter(|_| may_cut(context.book)) else {
             return Ok(None);
         };
         if span.may_hold_rows.is_none() && position > span.next_line.offset + 2 * TRIAL_BYTES {
@@ -286,102 +278,5 @@ impl QuoteTrail {
             span.may_hold_rows = Some(outcome == Outcome::Rows);
         }
         Ok((span.may_hold_rows != Some(false)).then_some(span.next_line.offset))
-    }
-}
-
-fn may_cut(context: &Context) -> bool {
-    context.book.rejects.has(UnclosedQuote)
-}
-
-/// The first of `records`, which are sound CSV, that has a field whose lines may be rows.
-fn first_around_rows(chunk: &Chunk, records: Range<usize>, context: &Context) -> usize {
-    let (Range { mut start, end }, fields) = (chunk.span(&records), context.head.fields);
-    let least = fields.unwrap_or(1) as usize - 1;
-    while let Some(line_end) = bits::first(&chunk.quoted_ends, start..end).filter(|_| least > 0) {
-        start = line_end + 1;
-        if !chunk.line_may_have_separators(start, least) {
-            continue;
-        }
-        let record = chunk.record_at(Some(line_end), &records);
-        let value = chunk.value(record);
-        let opening = bits::last(&chunk.quoted_ends, value.clone())
-            .and_then(|last_end| bits::last(chunk.openings(), value.start..last_end));
-        let first_end =
-            opening.and_then(|opening| bits::first(&chunk.quoted_ends, opening..value.end));
-        let Some((opening, first_end)) = opening.zip(first_end) else {
-            return record;
-        };
-        let (width, rest) = match context.book.framing.delimiter() {
-            Some(delimiter) => (delimiter.len(), 0),
-            None => (
-                1,
-                usize::from(chunk.bytes[first_end..].starts_with(b"\r\n")),
-            ),
-        };
-        let trial = Trial {
-            book: context.book,
-            fields,
-            first_line: &chunk.bytes[value.start..first_end + 1 - width],
-            opening: (
-                opening - value.start,
-                chunk.separators.within(value.start..opening) as u64 + 1,
-            ),
-            later: &chunk.bytes[first_end + 1 + rest..value.end],
-            is_whole: true,
-        };
-        if trial.outcome(Suspicion::None) != Outcome::Field {
-            return record;
-        }
-        start = value.end;
-    }
-    records.end
-}
-
-impl Span {
-    fn cut(&self, closed: &Spot) -> Retreat {
-        Retreat::Cut((closed.line + 1).saturating_sub(self.next_line.line).max(1))
-    }
-
-    /// Tries the lines up to the one that holds the offset `last`.
-    fn try_lines<A: ByteAccess>(
-        &self,
-        suspicion: Suspicion,
-        last: u64,
-        record: &mut Record,
-        context: &Context,
-        content: &mut A,
-    ) -> Result<Outcome, A::Error> {
-        let is_tried = may_cut(context) && self.may_hold_rows != Some(false);
-        let Some(last) = last.checked_sub(self.next_line.offset).filter(|_| is_tried) else {
-            return Ok(Outcome::Field);
-        };
-        let (book, start) = (context.book, record.value.start);
-        record.first_line.clear();
-        if let Ok(length @ ..=SAMPLE_BYTES) = usize::try_from(self.line_end.offset - start) {
-            record.first_line.extend_from_slice(match &record.sample {
-                Some(sample) => &sample[..length],
-                None => &content.at(start, length)?[..length],
-            });
-        }
-        let has_ended = !matches!(suspicion, Suspicion::BadClosing(_));
-        let wanted = last + if has_ended { 1 } else { CLOSING_ROW_BYTES };
-        let held = content.at(self.next_line.offset, wanted.min(TRIAL_BYTES) as usize)?;
-        let mut later = &held[..held.len().min(wanted.min(TRIAL_BYTES) as usize)];
-        if let Some(rest) = later.get(last as usize..).filter(|_| !has_ended) {
-            later =
-                &later[..last as usize + trial::lines(book, rest).next().map_or(0, <[u8]>::len)];
-        }
-        let trial = Trial {
-            book,
-            fields: context.head.fields,
-            first_line: &record.first_line,
-            opening: (
-                (self.opening.spot.offset - start).min(TRIAL_BYTES) as usize,
-                self.opening.column,
-            ),
-            later,
-            is_whole: last < TRIAL_BYTES,
-        };
-        Ok(trial.outcome(suspicion))
     }
 }

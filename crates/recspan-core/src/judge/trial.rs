@@ -6,10 +6,8 @@
 use super::Rulebook;
 use crate::Separator;
 
-/// This many rows make up for one line that is none, if something else is wrong with the record.
+/// This many rows make up for one line that is none.
 const ROWS_PER_MISFIT: u64 = 4;
-/// And this many if nothing is.
-const ROWS_PER_MISFIT_IF_SOUND: u64 = 8;
 /// So many lines with the table's fields outweigh their unlikeness, in a record that is at fault.
 const MANY_ROWS: u64 = 16;
 /// So many are rows, however well their quotes pair up.
@@ -51,109 +49,142 @@ pub(super) struct Trial<'a> {
     pub is_whole: bool,
 }
 
+/// The line of the closing quote, which says most: in a real field it is that field's end.
+struct Closing<'a> {
+    line: &'a [u8],
+    /// The quote's position in the later lines.
+    at: usize,
+    fits: bool,
+    /// Whether the quote stands where one would open a field, which is seldom where a value ends.
+    starts_field: bool,
+    /// Whether both quotes are whole fields, as ditto marks are.
+    are_ditto_marks: bool,
+}
+
 impl<'a> Trial<'a> {
     pub fn outcome(&self, suspicion: Suspicion) -> Outcome {
-        let (separator, column) = (self.book.dialect().separator(), self.opening.1);
-        let count = |bytes: &[u8]| match separator.single() {
-            Some(single) => 1 + bytes.iter().filter(|&&byte| byte == single).count() as u64,
-            None => split(bytes, separator).count() as u64,
-        };
-        let Some(fields) = self
-            .fields
-            .filter(|&fields| fields > 1)
-            .or(match suspicion {
-                // With one column, every line looks like a row.
-                Suspicion::None | Suspicion::Misshapen => None,
-                _ => Some(self.fields.unwrap_or(0)),
-            })
-        else {
+        let is_well_quoted = matches!(suspicion, Suspicion::None | Suspicion::Misshapen);
+        // With one column, every line looks like a row.
+        if is_well_quoted && self.fields.is_none_or(|fields| fields == 1) {
             return Outcome::Field;
+        }
+        let last_start = match suspicion {
+            Suspicion::Unclosed if self.is_whole => self.later.len(),
+            _ => super::footer_start(&self.book.framing, 1, self.later),
         };
-        let last_start = super::footer_start(&self.book.framing, 1, self.later);
-        let (middle, last) = match suspicion {
-            Suspicion::Unclosed if self.is_whole => (self.later, None),
-            _ => (
-                &self.later[..last_start],
-                self.is_whole.then(|| &self.later[last_start..]),
-            ),
-        };
+        let closing = self.closing(suspicion, last_start);
+        let is = |test: fn(&Closing) -> bool| closing.as_ref().is_some_and(test);
+        if suspicion == Suspicion::None && is(|closing| !closing.fits) {
+            return Outcome::Field;
+        }
         let (mut rows, mut misfits, mut unlike) = (0, 0, 0);
-        let mut add = |line: &[u8], fits: bool| {
+        let middle = lines(self.book, &self.later[..last_start]).filter(|line| !line.is_empty());
+        let last = closing.as_ref().filter(|closing| {
+            closing.fits && (closing.starts_field || suspicion == Suspicion::None)
+        });
+        let middle = middle.map(|line| {
+            (
+                line,
+                self.fields.is_none_or(|fields| fields == self.count(line)),
+            )
+        });
+        for (line, fits) in middle.chain(last.map(|closing| (closing.line, true))) {
             rows += u64::from(fits);
             misfits += u64::from(!fits);
-            unlike += u64::from(fits && self.is_unlike_first(line, separator));
-        };
-        for line in lines(self.book, middle).filter(|line| !line.is_empty()) {
-            add(line, fields == 0 || count(line) == fields);
+            unlike += u64::from(fits && self.is_unlike_first(line));
         }
-
-        // The line of the closing quote says most: in a real field it is that field's end.
-        let closing = match suspicion {
-            Suspicion::BadClosing(at) => at.checked_sub(last_start),
-            _ => last.and_then(|line| self.closing_quote(line)),
-        };
-        let opened = self.first_line.get(self.opening.0 + 1..);
-        let (mut are_ditto_marks, mut last_misfits) = (false, false);
-        if let Some((line, at)) = last.zip(closing).filter(|(line, at)| *at < line.len()) {
-            let (before, own_column) = (&line[..at], count(&line[..at]));
-            let starts_field = before.is_empty() || before.ends_with(&separator);
-            let stands_alone = |rest: &[u8]| rest.is_empty() || rest.starts_with(&separator);
-            are_ditto_marks =
-                starts_field && stands_alone(&line[at + 1..]) && opened.is_some_and(stands_alone);
-            let fits = match suspicion {
-                Suspicion::None => own_column == column,
-                _ if fields == 0 => true,
-                // Such a quote opens a field of its own, which may hold separators and line breaks.
-                _ => {
-                    own_column <= fields
-                        && (count(line) >= fields || starts_field && own_column > 1)
-                }
-            };
-            last_misfits = !fits;
-            if fits && (starts_field || suspicion == Suspicion::None) {
-                add(line, true);
+        misfits += u64::from(is(|closing| !closing.fits)) * ROWS_PER_MISFIT;
+        let (are_ditto_marks, starts_field) = (
+            is(|closing| closing.are_ditto_marks),
+            is(|closing| closing.starts_field),
+        );
+        let are_alike = are_ditto_marks || 2 * unlike < rows;
+        let (may_be_rows, are_rows) = match suspicion {
+            Suspicion::None => {
+                let first_fits = self.first_fields() == self.fields;
+                let least = match first_fits {
+                    true if starts_field => misfits,
+                    true => misfits * ROWS_PER_MISFIT,
+                    false => (misfits + 1) * 2 * ROWS_PER_MISFIT,
+                };
+                (
+                    are_alike && rows >= least.max(1),
+                    are_ditto_marks || rows >= CERTAIN_ROWS,
+                )
             }
-        }
-        let are_like_rows = are_ditto_marks || 2 * unlike <= rows;
-        if suspicion != Suspicion::None {
-            let least = 1 + u64::from(suspicion == Suspicion::Misshapen && !are_ditto_marks);
-            let misfits = misfits + u64::from(last_misfits) * ROWS_PER_MISFIT;
-            let are_rows = rows >= least.max(misfits * ROWS_PER_MISFIT)
-                && (are_like_rows || rows >= MANY_ROWS);
-            return if are_rows {
-                Outcome::Rows
-            } else {
-                Outcome::Field
-            };
-        }
-        let first_fits = opened.is_some_and(|rest| column - 1 + count(rest) == fields);
-        let misfits = misfits + u64::from(!first_fits);
-        if last_misfits || !are_like_rows || rows < (misfits * ROWS_PER_MISFIT_IF_SOUND).max(1) {
-            return Outcome::Field;
-        }
+            _ => {
+                let least = 1 + u64::from(is_well_quoted && !are_ditto_marks);
+                let fit = rows >= least.max(misfits * ROWS_PER_MISFIT);
+                (
+                    fit && (are_alike || rows >= MANY_ROWS),
+                    !is_well_quoted || starts_field || rows >= MANY_ROWS,
+                )
+            }
+        };
         match closing {
-            Some(at) if !are_ditto_marks && rows < CERTAIN_ROWS => Outcome::Either(last_start + at),
+            _ if !may_be_rows => Outcome::Field,
+            Some(closing) if !are_rows => Outcome::Either(closing.at),
             _ => Outcome::Rows,
         }
     }
 
-    /// The first quote in `line` that is neither doubled nor escaped.
-    fn closing_quote(&self, line: &[u8]) -> Option<usize> {
-        let (dialect, mut at) = (self.book.dialect(), 0);
-        loop {
-            let is_quote = *line.get(at)? == dialect.quote();
-            let is_pair = Some(line[at]) == dialect.escape()
-                || is_quote && line.get(at + 1) == Some(&line[at]);
-            if is_quote && !is_pair {
-                return Some(at);
-            }
-            at += 1 + usize::from(is_pair);
+    /// Judges the last line, which starts at `start`, if it is in view and has a closing quote.
+    fn closing(&self, suspicion: Suspicion, start: usize) -> Option<Closing<'a>> {
+        let (line, separator) = (
+            self.is_whole.then(|| &self.later[start..])?,
+            self.book.dialect().separator(),
+        );
+        let at = match suspicion {
+            Suspicion::BadClosing(at) => at.checked_sub(start)?,
+            _ => closing_quote(self.book, line)?,
+        };
+        let (before, after) = (line.get(..at)?, line.get(at + 1..)?);
+        let ends_field = |rest: &[u8]| rest.is_empty() || rest.starts_with(&separator);
+        let is_first = before.is_empty() || before.ends_with(&separator);
+        let are_ditto_marks =
+            is_first && ends_field(after) && self.after_opening().is_some_and(ends_field);
+        // A value that ends in a line break has its quote at the start of a line.
+        let starts_field =
+            is_first && (are_ditto_marks || !before.is_empty() || !ends_field(after));
+        let (column, count) = (self.count(before), self.count(line));
+        let fits = self.fields.is_none_or(|fields| match suspicion {
+            Suspicion::None => column == self.opening.1,
+            _ if column > fields => false,
+            // Such a quote opens a field of its own, which may hold separators and line breaks.
+            _ if starts_field => column > 1 || count >= fields,
+            _ if self.first_fields().is_some_and(|first| first < fields) => false,
+            _ => count == fields || count > fields && after.contains(&line[at]),
+        });
+        Some(Closing {
+            line,
+            at: start + at,
+            fits,
+            starts_field,
+            are_ditto_marks,
+        })
+    }
+
+    fn after_opening(&self) -> Option<&[u8]> {
+        self.first_line.get(self.opening.0 + 1..)
+    }
+
+    /// The fields of the first line, were the opening quote data.
+    fn first_fields(&self) -> Option<u64> {
+        Some(self.opening.1 - 1 + self.count(self.after_opening()?))
+    }
+
+    fn count(&self, bytes: &[u8]) -> u64 {
+        let separator = self.book.dialect().separator();
+        match separator.single() {
+            Some(single) => 1 + bytes.iter().filter(|&&byte| byte == single).count() as u64,
+            None => split(bytes, separator).count() as u64,
         }
     }
 
     /// Whether `line` reads as prose beside the first: it has a space after each separator, or letters
     /// wherever the first has a number.
-    fn is_unlike_first(&self, line: &[u8], separator: Separator) -> bool {
+    fn is_unlike_first(&self, line: &[u8]) -> bool {
+        let separator = self.book.dialect().separator();
         let is_spaced = |line| {
             let mut later = split(line, separator).skip(1).peekable();
             later.peek().is_some() && later.all(|field| field.starts_with(b" "))
@@ -175,6 +206,20 @@ impl<'a> Trial<'a> {
         };
         numbers.peek().is_some() && numbers.all(|(_, field)| has_letter(field))
             || is_spaced(line) && !is_spaced(self.first_line)
+    }
+}
+
+/// The first quote in `text` that is neither doubled nor escaped.
+pub(super) fn closing_quote(book: &Rulebook, text: &[u8]) -> Option<usize> {
+    let (dialect, mut at) = (book.dialect(), 0);
+    loop {
+        let is_quote = *text.get(at)? == dialect.quote();
+        let is_pair =
+            Some(text[at]) == dialect.escape() || is_quote && text.get(at + 1) == Some(&text[at]);
+        if is_quote && !is_pair {
+            return Some(at);
+        }
+        at += 1 + usize::from(is_pair);
     }
 }
 
