@@ -119,6 +119,12 @@ fn prose_and_addresses_are_values() {
             table(QuoteStyle::Lenient),
         );
         assert_eq!(lost(&book, &content), []);
+        book.notes = Kinds::of(&[NewlineInField]);
+        let many = content.clone() + &content["id,address\n".len()..].repeat(499);
+        let (count, first) = &judge(&book, many.as_bytes(), &mut Rng::with_seed(0))
+            .1
+            .noted[&NewlineInField];
+        assert_eq!((*count, first.spot.line, first.column), (500, 2, Some(2)));
         book.rejects = book.rejects.with(Kinds::of(&[NewlineInField]));
         assert_eq!(
             lost(&book, &content),

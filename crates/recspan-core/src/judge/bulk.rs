@@ -82,6 +82,9 @@ impl Judge<'_> {
         for sign in &self.book.watches {
             sign.look(chunk, span.clone(), &mut self.tally.signs);
         }
+        for rule in &mut self.rules {
+            rule.note(chunk, records.clone(), &mut self.tally);
+        }
         self.tally.rows += count;
         let (after, terminator) = (chunk.spot(span.end), chunk.terminator(records.end - 1));
         self.pass_records(count, after, terminator, Fate::Kept);

@@ -180,7 +180,7 @@ impl Judge<'_> {
                 ..verdict
             });
         }
-        (self.record.faults.drain(..)).for_each(|fault| self.tally.note(1, fault));
+        (self.record.faults.drain(..)).for_each(|fault| self.tally.note(fault.kind(), 1, || fault));
         let fate = match (is_empty, is_rejected) {
             (true, _) => Fate::Blank {
                 is_kept: !is_rejected,

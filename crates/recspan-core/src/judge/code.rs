@@ -95,7 +95,7 @@ codes! {
     UnendedAfterSeparator => LineEnding,
         ("the last row ends in an empty field and has no line end, so the loader finds a field too few"),
         "add a line end";
-    BreakInField => NewlineInField, ("this line break is inside a field, and the row is torn there");
+    BreakInField => NewlineInField, ("this line break is inside a field, and a reader of lines tears the row there");
     EscapedLineEnd => NewlineInField, ("a backslash at the end of a line joins the next line to it");
 
     BlankLine => BlankRecord, ("this line is blank");

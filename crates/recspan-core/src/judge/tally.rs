@@ -52,8 +52,8 @@ impl Tally {
         }
     }
 
-    pub(super) fn note(&mut self, count: u64, first: Fault) {
-        self.noted.entry(first.kind()).or_insert((0, first)).0 += count;
+    pub(super) fn note(&mut self, kind: FindingKind, count: u64, first: impl FnOnce() -> Fault) {
+        self.noted.entry(kind).or_insert_with(|| (0, first())).0 += count;
     }
 
     /// Adds the counts of the records that come next.
@@ -76,7 +76,7 @@ impl Tally {
         self.too_long += next.too_long;
         for (count, mut first) in next.noted.into_values() {
             first.shift(by);
-            self.note(count, first);
+            self.note(first.kind(), count, || first);
         }
         for (terminator, count, mut first) in next.terminators {
             first.shift(by);

@@ -20,7 +20,7 @@ use std::ops::Range;
 
 use super::chunk::Chunk;
 use super::record::{Piece, Record};
-use super::{Code, Head, Rulebook, Seam};
+use super::{Code, Head, Rulebook, Seam, Tally};
 
 /// Gives its rule if the rulebook has a use for it.
 type MakeRule = fn(&Rulebook) -> Option<Box<dyn Rule>>;
@@ -64,6 +64,9 @@ pub(super) trait Rule: Send {
     /// The first of `records`, which lie whole in the chunk, that may have this fault, or their end.
     /// Stopping too early only costs time. The head is complete by then.
     fn pass(&mut self, chunk: &Chunk, records: Range<usize>, context: &Context) -> usize;
+
+    /// Takes records that every rule has passed. A fault that is common, and only noted, is counted here.
+    fn note(&mut self, _chunk: &Chunk, _records: Range<usize>, _tally: &mut Tally) {}
 
     /// Takes the next bytes of a record's value. They are already counted in `record`.
     fn feed(&mut self, _piece: &Piece, _record: &mut Record, _case: &Context) {}
