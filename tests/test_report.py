@@ -1,9 +1,11 @@
 """The HTML report, as a real browser shows it."""
 
 import bz2
+import csv
 import gzip
 import os
 import random
+import re
 import resource
 import shutil
 import signal
@@ -23,6 +25,12 @@ const spans = (selector) => all(selector).map((element) => {
   const { left, right } = element.getBoundingClientRect();
   return [Math.round(left), Math.round(right)];
 });
+const fixes = (kind) => texts(`.fixes tbody tr:not([hidden]) ${kind}`);
+const choose = (id, value) => {
+  const control = document.getElementById(id);
+  control.value = value;
+  ["input", "change"].forEach((name) => control.dispatchEvent(new Event(name, { bubbles: true })));
+};
 const cells = (name) => texts(`.findings [data-name=${name}]`);
 """
 
@@ -91,12 +99,12 @@ def test_the_table_sorts_by_number_and_by_name(cli, evaluate, tmp_path):
     )
     by_max, reversed_max, by_name = evaluate(
         tmp_path / "report.html",
-        """[9, 9, 0].map((column) => {
+        """[10, 10, 0].map((column) => {
             all(".sortable button")[column].click();
             return texts(`.sortable td:nth-child(${column + 1})`);
         })""",
     )
-    assert by_max == ["43,014", "519", "465", "53"] == reversed_max[::-1]
+    assert by_max == ["43,014", "519", "465", "58"] == reversed_max[::-1]
     assert by_name == sorted(by_name) and len(by_name) == 4
 
 
@@ -111,7 +119,7 @@ def test_names_and_previews_stay_text(cli, evaluate, tmp_path):
         """[document.title, all("script").length, all("img, link, [src], [href^=http]").length,
             ...["h3", ".sortable a", ".preview", "#errors li"].map((kind) => texts(kind)[0])]""",
     )
-    assert (title, scripts, loaders) == ("recspan report", 1, 0)
+    assert (title, scripts, loaders) == ("in: 1 finding in 1 of 2 files \N{EN DASH} recspan", 1, 0)
     assert heading == cell == f"in/{markup}"
     assert preview.startswith("</td><script>") and error.startswith(f"in/{markup}.gz")
 
@@ -160,7 +168,7 @@ def test_files_that_cannot_be_trusted_are_in_the_headline_and_the_table(report, 
         "gzip.txt": (gzip.compress(b"a\n"), "misread"),
         "table.parquet": (b"PAR1\x15\x04" + bytes(40), "misread"),
         "utf16.txt": ("one\ntwo\n".encode("utf-16"), "misread"),
-        "empty.txt": (b"", "empty"),
+        "empty.log": (b"", "empty"),
         "cut.gz": (gzip.compress(b"a\n")[:-9], "unreadable"),
         "mixed.txt": (b"a\nb\rc\n", "warning"),
         "sound.txt": (b"a\n", "passes"),
@@ -169,24 +177,25 @@ def test_files_that_cannot_be_trusted_are_in_the_headline_and_the_table(report, 
         (tmp_path / name).write_bytes(content)
     rows = 'all(".sortable tbody tr").map((row) => [...row.cells].map((cell) => cell.innerText))'
     headline, table = evaluate(report(*files, status=2), f'[texts("h1 span"), {rows}]')
+    assert "--codec gzip" in {row[0]: row[2] for row in table}["gzip.txt"]
     assert headline == [
+        "3 findings in 3 of 7 files",
         "1 file could not be read",
         "3 files are not what they were read as",
         "1 file has a warning",
         "1 file is empty",
     ]
     assert {row[0]: row[1] for row in table} == {name: files[name][1] for name in files}
-    assert [row[0] for row in table if row[4] != "-"] == ["mixed.txt", "empty.txt", "sound.txt"]
+    assert [row[0] for row in table if row[5] != "-"] == ["mixed.txt", "empty.log", "sound.txt"]
     for name, (_, status) in files.items():
         tone = evaluate(report(name, status=(0, 2)), 'all("header")[0].className')
         assert (tone == "good") == (status == "passes"), name
 
 
 def test_a_section_with_nothing_to_show_is_left_out(report, evaluate, tmp_path):
-    (tmp_path / "empty.txt").touch()
-    (tmp_path / "nothing").mkdir()
-    assert evaluate(report("empty.txt"), 'texts("h2, h3, .legend, .tiles")') == ["Files"]
-    assert evaluate(report("nothing"), 'texts("h1, h2, h3")') == ["No files were found"]
+    (tmp_path / "empty.log").touch()
+    headings = evaluate(report("empty.log"), 'texts("h2, h3, .legend, .tiles")')
+    assert headings == ["For whoever loads it", "Files"]
 
 
 @pytest.mark.parametrize("width", [PHONE, DESKTOP])
@@ -207,6 +216,7 @@ def test_the_keyboard_and_a_finger_get_the_maps_numbers(page_of_400_blocks, brow
         return evaluate(None, 'texts(".reading")[0]')
 
     browser.open(page_of_400_blocks, width=PHONE)
+    evaluate(None, 'all(".sortable a")[0].focus()')
     browser.press("Tab")
     assert reading() == "block 0 and 8 more: from offset 0 to 36,864"
     browser.press("ArrowRight")
@@ -255,11 +265,11 @@ def test_every_task_with_a_long_record_is_counted(report, evaluate, tmp_path):
 
 def test_a_rare_kind_shows_beside_a_common_one(report, evaluate, tmp_path):
     (tmp_path / "a.csv").write_text("a,b\n" + f"1,{'x' * 200}\n" * 12 + '2,5" pipe\n')
-    headings, records = evaluate(
-        report("a.csv", "--csv", "--max-length=100"), '[texts(".kind h4"), cells("Record")]'
+    headings, lines = evaluate(
+        report("a.csv", "--csv", "--max-length=100"), '[texts(".kind h4"), fixes(".line")]'
     )
     assert headings == ["Record over the limit 12 findings", "Stray quote 1 finding"]
-    assert records == [*map(str, range(2, 12)), "14"]
+    assert lines == [*map(str, range(2, 15))]
 
 
 def test_figures_are_whole_and_have_their_units(report, evaluate, tmp_path):
@@ -293,7 +303,7 @@ def test_nothing_overflows_or_is_shown_in_part(crowded_page, evaluate, width):
         """const box = (element) => element.getBoundingClientRect();
            const labels = all(".lane button > *")
              .filter((label) => box(label).top < box(label.parentNode).bottom && label.textContent);
-           const boxed = all("article *, header *, .histogram td")
+           const boxed = all("article *, header *, .histogram td, #fixes *, #loading *")
              .filter((one) => !one.closest(".lane, .flags"));
            const clipped = [
              ...labels.filter((label) => box(label).right > box(label.parentNode).right + 0.5),
@@ -359,7 +369,7 @@ def test_cleaning_is_not_advised_for_a_misread_file(cli, report, evaluate, tmp_p
 
 
 def test_the_page_holds_no_password(report, tmp_path):
-    (tmp_path / "a.txt").write_text("long\n")
+    (tmp_path / "a.txt").write_text("long\na\n")
     secret = "--hadoop-conf=fs.s3a.secret.key=hunter2"
     page = report("a.txt", "--max-length=1", secret).read_text()
     assert "recspan clean a.txt" in page and "hunter2" not in page
@@ -414,20 +424,15 @@ def test_a_tables_faults_have_their_lines_and_its_columns_their_widths(report, e
     ]
     (tmp_path / "a.csv").write_text("\n".join(rows) + "\n")
     page = report("a.csv", "--csv", "--engine=postgres", "--max-field-length=2=10", "--unit=chars")
-    headings, places, details, checked, widths = evaluate(
+    lines, columns, marks, checked, widths = evaluate(
         page,
-        """[texts(".kind h4"), ["Line", "Record"].map(cells),
-            ["Fields", "Column", "Length"].flatMap(cells), texts("#checked li"),
+        """[fixes(".line"), fixes(".column"), fixes("mark"), texts("#checked li"),
             texts(".columns tbody tr:nth-child(2) td")]""",
     )
-    assert headings == [
-        "Wrong number of fields 1 finding",
-        "Value too long for its column 1 finding",
-    ]
-    assert places == [["25", "26"], ["24", "25"]]
-    assert details == ["3, not 2", "2 (<b>note)", "11 characters"]
+    assert (lines, columns) == (["25", "26"], ["", "<b>note"])
+    assert marks == ["y", "\u00e9\u00e9" + "e" * 9]
     assert "NUL byte" in checked and "Line that is not JSON" not in checked
-    assert widths == ["2 <b>note", "13", "11", "25", "1"]
+    assert widths == ["2 <b>note", "1 (4.2%)", "13", "11", "25", "1"]
 
 
 def test_skipped_lines_do_not_shift_the_failing_task(report, evaluate, tmp_path):
@@ -442,6 +447,106 @@ def test_no_task_is_blamed_after_a_runaway_quote(report, evaluate, tmp_path):
     rows = 'a,b\n1,"oops\n' + "2,ok\n" * 3000 + '3,pipe 12"\n' + f"4,{'x' * 90_000}\n"
     (tmp_path / "a.csv").write_text(rows + "5,ok\n" * 9000)
     page = report("a.csv", "--engine=duckdb-csv", "--max-length=10k", "--block-size=4k")
-    lines, tasks, maps = evaluate(page, '[cells("Line"), cells("Task"), all(".map").length]')
+    lines, tasks, maps = evaluate(page, '[fixes(".line"), cells("Task"), all(".map").length]')
     assert "3,004" in lines and (tasks, maps) == ([], 0)
     assert "counted 12,004 records" in evaluate(None, 'texts(".recount")[0]')
+
+
+@pytest.fixture
+def page_of_300_faults(report, tmp_path):
+    """Every tenth row is bad, in one of three ways. The file is compressed."""
+    faults = ["{},=1+1,x,extra", "{},a\0b,x", "{},ok,far too long"]
+    rows = [(faults[id // 10 % 3] if id % 10 == 0 else "{},ok,x").format(id) for id in range(3000)]
+    (tmp_path / "a.csv.gz").write_bytes(gzip.compress("\n".join(["id,a,b", *rows, ""]).encode()))
+    return report("a.csv.gz", "--max-field-length=b=5")
+
+
+def test_every_bad_line_is_listed_whole_with_its_guilty_part_marked(page_of_300_faults, evaluate):
+    lines, rows, marks, reasons, top = evaluate(
+        page_of_300_faults,
+        """[fixes(".line"), fixes(".preview"), fixes("mark"), fixes(".why"),
+            all(".fixes tbody tr")[1].getBoundingClientRect().bottom]""",
+        width=PHONE,
+    )
+    assert lines == [f"{id + 2:,}" for id in range(0, 3000, 10)]
+    assert rows[-3:] == ["2970,=1+1,x,extra", r"2980,a\0b,x", "2990,ok,far too long"]
+    assert marks[-3:] == ["extra", r"\0", "far too long"]
+    assert "It has 4 values, not 3." in reasons[0] and "invisible character" in reasons[1]
+    assert top < 700
+
+
+def test_the_list_is_filtered_and_saved_with_no_live_formula(page_of_300_faults, evaluate):
+    by_kind, by_column = evaluate(
+        page_of_300_faults,
+        """choose("kind", "nul_byte");
+           const byKind = fixes("mark");
+           choose("kind", "");
+           choose("column", "b");
+           [byKind, fixes("mark")]""",
+    )
+    assert (by_kind, by_column) == ([r"\0"] * 100, ["far too long"] * 100)
+    saved = evaluate(
+        None,
+        """choose("column", "");
+           choose("kind", "field_count");
+           all(".fixes td.preview")[0].textContent = "=1+1;@a";
+           new Promise((done) => {
+             URL.createObjectURL = (blob) => (done(blob.text()), "#");
+             all("#save")[0].click();
+           })""",
+    )
+    heading, first, *others = csv.reader(saved.splitlines())
+    assert (heading[0], first[0], first[-1]) == ("Line", "2", "'=1+1;'@a")
+    assert (len(others), others[-1][0], others[-1][-1]) == (99, "2972", "2970,=1+1,x,extra")
+
+
+def test_a_long_row_keeps_its_key_and_its_guilty_part(report, evaluate, tmp_path):
+    (tmp_path / "a.csv").write_text(f"id,a,b\n1,a,b\nkey-7,{'x' * 90_000}\0{'y' * 900},z\n")
+    (row,), marks = evaluate(report("a.csv"), '[fixes(".preview"), fixes("mark")]')
+    assert re.fullmatch(r"key-7,x+…x+\\0y+…", row) and marks == [r"\0"]
+
+
+def test_5000_of_many_long_bad_rows_fit_in_5_mb(report, evaluate, tmp_path):
+    (tmp_path / "a.csv").write_text("a,b\n" + f"1,2\n1,2\n1,{'x' * 300},3\n" * 6000)
+    page = report("a.csv")
+    listed, (left_out,) = evaluate(page, '[fixes(".line").length, texts("#fixes .left-out")]')
+    assert page.stat().st_size < 5_000_000 and listed == 5000
+    assert left_out.startswith("These are the first 5,000 of 6,000.")
+
+
+def test_each_of_many_files_has_its_cause_and_can_be_found(report, evaluate, tmp_path):
+    (tmp_path / "in").mkdir()
+    for index in range(40):
+        (tmp_path / f"in/{index}.csv").write_text("a,b\n1,2\n3,4\n5\n")
+    (tmp_path / "in/2048 bytes.csv").write_bytes(b"\x89PNG\r\n\x1a\n")
+    (tmp_path / "in/good.csv").write_text("a,b\n1,2\n")
+    (tmp_path / "in/swapped.csv").write_text("b,a\n1,2\n")
+    statuses, found, layouts, stays = evaluate(
+        report("in"),
+        """all(".sortable button")[1].click();
+           const statuses = [...new Set(texts(".sortable td:nth-child(2)"))];
+           const [box] = all("#files .scroll");
+           box.scrollTo(9999, 9999);
+           const inner = (selector) => all(selector)[0].getBoundingClientRect();
+           const stays = [inner(".sortable th").top - inner("#files .scroll").top,
+                          inner(".sortable td").left - inner("#files .scroll").left];
+           choose("search", "PICTURE");
+           [statuses, texts(".sortable tbody tr:not([hidden]) td:first-child"),
+            texts(".layouts td:last-child"), stays.map(Math.round)]""",
+        width=PHONE,
+    )
+    assert (statuses, found) == (["misread", "fails", "passes"], ["in/2048 bytes.csv"])
+    assert layouts == ["a, b", "'b', 'a' are in another orderb, a"] and stays == [0, 0]
+
+
+def test_green_says_what_was_checked(report, evaluate, tmp_path):
+    folder = tmp_path / ("d" * 200) / ("e" * 200)
+    folder.mkdir(parents=True)
+    (folder / "a.txt").write_text("a\n\nb\n")
+    verdict = '[all("header")[0].className, ...texts("h1, .paths code, .recount")]'
+    tone, headline, path = evaluate(report(folder / "a.txt", "--skip-empty"), verdict)
+    assert (tone, headline) == ("good", "No record is too long. Nothing else was checked")
+    assert path.endswith("eee/a.txt") and path.startswith(str(tmp_path)[:20])
+    page = report(folder / "a.txt", "--allow=too_long")
+    assert evaluate(page, verdict)[:2] == ["unsure", "Nothing was checked"]
+    assert re.fullmatch(r"20\d\d-\d\d-\d\d \d\d:\d\d UTC", evaluate(None, 'texts("time")[0]'))

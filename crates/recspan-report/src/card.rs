@@ -1,16 +1,16 @@
 //! The part of the page that shows one file in full.
 
 use askama::Template;
-use recspan::{Finding, FindingKind, Unit};
+use recspan::{Column, Finding, FindingKind};
 
-use crate::details::Kind;
 use crate::digest::{Notable, Status};
 use crate::file_map::FileMap;
 use crate::html::Message;
 use crate::lanes::Drawing;
 use crate::numbers::{counted, grouped, optional, size};
+use crate::reading;
 use crate::tasks::Tasks;
-use crate::words::{self, heading};
+use crate::words::heading;
 
 const FIELD_COUNTS_NAMED: usize = 8;
 
@@ -22,12 +22,9 @@ pub struct Card<'a> {
     pub file: &'a Notable,
     /// A pipe has none.
     pub map: Option<(&'a FileMap, &'a Tasks)>,
-    /// What the limits on fields count.
-    pub field_unit: Unit,
+    /// Whether its figures leave blank records out.
+    pub skips_empty: bool,
 }
-
-/// Gives a finding's cell in one column, if it has a value there.
-type Cell<'a> = &'a dyn Fn(&Finding) -> Option<String>;
 
 impl Card<'_> {
     fn is_misread(&self) -> bool {
@@ -43,45 +40,43 @@ impl Card<'_> {
             .then(|| Drawing::new(map, details, tasks, stats.figures.content_bytes))
     }
 
-    /// The columns in which some finding of this kind has a value, each with its heading.
-    fn columns(&self, kind: &Kind) -> Vec<(&'static str, Vec<String>)> {
-        let is_field = kind.name == FindingKind::FieldTooLong.name();
-        let unit = words::unit(if is_field {
-            self.field_unit
+    /// Whether the check saw other records than the measuring did.
+    fn was_recounted(&self) -> bool {
+        let figures = &self.file.stats.figures;
+        let left_out = if self.skips_empty {
+            figures.empty_records
         } else {
-            Unit::Bytes
+            0
+        };
+        self.file.details.records != figures.records + left_out
+    }
+
+    /// The task that owns the finding's record, if the map shows tasks.
+    fn task(&self, finding: &Finding) -> Option<u64> {
+        self.drawing().and(self.map)?.1.owner(finding.number?)
+    }
+
+    fn column_type(&self, column: &Column) -> Option<&str> {
+        let types = &self.file.details.dialect.as_ref()?.column_types;
+        types.get(column.column as usize - 1).map(String::as_str)
+    }
+
+    /// Such as `12 (3.5%)`.
+    fn bad_values(&self, column: &Column) -> String {
+        let details = &self.file.details;
+        let others = details.dialect.as_ref().map_or(0, |dialect| {
+            dialect.skip_lines + dialect.skip_footer + u64::from(dialect.header == Some(true))
         });
-        let tasks = self.drawing().and(self.map).map(|(_, tasks)| tasks);
-        let columns: [(_, Cell); 7] = [
-            ("Line", &|finding| finding.line.map(grouped)),
-            ("Record", &|finding| finding.number.map(grouped)),
-            ("Task", &|finding| {
-                tasks?.owner(finding.number?).map(grouped)
-            }),
-            ("Offset", &|finding| Some(grouped(finding.offset))),
-            ("Column", &|finding| {
-                let number = grouped(finding.column?);
-                Some(match &finding.name {
-                    Some(name) => format!("{number} ({name})"),
-                    None => number,
-                })
-            }),
-            ("Length", &|finding| Some(counted(finding.length?, unit))),
-            ("Fields", &|finding| {
-                let (fields, expected) = (grouped(finding.fields?), grouped(finding.expected?));
-                Some(format!("{fields}, not {expected}"))
-            }),
-        ];
-        let examples = &kind.examples;
-        let dash = || "-".to_owned();
-        columns
-            .into_iter()
-            .filter(|(_, cell)| examples.iter().any(|finding| cell(finding).is_some()))
-            .map(|(name, cell)| {
-                let cells = examples.iter().map(cell);
-                (name, cells.map(|cell| cell.unwrap_or_else(dash)).collect())
-            })
-            .collect()
+        let rows = details.records.saturating_sub(others).max(1);
+        match details.bad_values.get(&column.column) {
+            Some(&count) if count * 1000 < rows => format!("{} (under 0.1%)", grouped(count)),
+            Some(&count) => format!(
+                "{} ({:.1}%)",
+                grouped(count),
+                100.0 * count.min(rows) as f64 / rows as f64
+            ),
+            None => "0".to_owned(),
+        }
     }
 
     /// How many rows have which number of fields, the commonest first.

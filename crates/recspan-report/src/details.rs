@@ -1,11 +1,15 @@
 //! What is kept of one file's findings and notes, in bounded memory.
 
-use recspan::{Column, Finding, FindingKind, Note};
+use std::collections::BTreeMap;
+
+use recspan::{Column, Finding, FindingKind, FoundDialect, Note};
 
 use crate::file_map::{Stretch, extend};
-use crate::words::means_misread;
+use crate::html::shortened;
+use crate::words::{heading, is_of_whole_file, means_misread};
 
-const FINDINGS_PER_KIND: usize = 10;
+const LONGEST_RECORDS: usize = 10;
+pub const CAUSE_CHARACTERS: usize = 300;
 const NOTES: usize = 20;
 const COLUMNS: usize = 200;
 /// Up to this many records over the limit, each one's place is known.
@@ -15,6 +19,11 @@ const EXACT_PLACES: u64 = 4000;
 pub struct Details {
     /// How many records the check saw.
     pub records: u64,
+    pub dialect: Option<FoundDialect>,
+    /// Whether one finding stands for those of all its records.
+    pub is_misread: bool,
+    /// The findings in each column, by its number.
+    pub bad_values: BTreeMap<u64, u64>,
     /// In the order of their first findings.
     pub kinds: Vec<Kind>,
     /// The first of each kind.
@@ -31,7 +40,7 @@ pub struct Details {
 pub struct Kind {
     pub name: &'static str,
     pub count: u64,
-    /// The longest first, and then the earliest. There is at least one.
+    /// The first, or of records over the limit the longest few.
     pub examples: Vec<Finding>,
 }
 
@@ -40,10 +49,23 @@ impl Details {
         self.kinds.iter().map(|kind| kind.count).sum()
     }
 
-    pub fn is_misread(&self) -> bool {
-        let of_notes = self.notes.iter().map(|note| note.kind);
-        let mut kinds = self.kinds.iter().map(|kind| kind.name).chain(of_notes);
-        kinds.any(means_misread)
+    /// In a few words, what keeps the file from a plain pass.
+    pub fn cause(&self) -> String {
+        let first = self
+            .kinds
+            .iter()
+            .map(|kind| &kind.examples[0])
+            .find(|finding| is_of_whole_file(finding));
+        let note = self.notes.iter().find(|note| means_misread(note.kind));
+        let message = first
+            .map(|finding| &finding.message)
+            .or(note.map(|note| &note.message));
+        let kinds = self.kinds.iter().map(|kind| kind.name);
+        let headings: Vec<_> = kinds
+            .chain(self.notes.iter().map(|note| note.kind))
+            .map(heading)
+            .collect();
+        shortened(message.unwrap_or(&headings.join(", ")), CAUSE_CHARACTERS)
     }
 
     /// Whether [`Self::oversized`] has each record on its own.
@@ -52,6 +74,9 @@ impl Details {
     }
 
     pub fn add_finding(&mut self, finding: Finding) {
+        if let Some(column) = finding.column.filter(|&column| column <= COLUMNS as u64) {
+            *self.bad_values.entry(column).or_default() += 1;
+        }
         if finding.kind == FindingKind::TooLong.name()
             && let (Some(number), Some(length)) = (finding.number, finding.length)
         {
@@ -68,13 +93,17 @@ impl Details {
             });
         };
         kind.count += 1;
+        if kind.name != FindingKind::TooLong.name() {
+            return;
+        }
         let examples = &mut kind.examples;
         let place = examples.partition_point(|known| known.length >= finding.length);
         examples.insert(place, finding);
-        examples.truncate(FINDINGS_PER_KIND);
+        examples.truncate(LONGEST_RECORDS);
     }
 
     pub fn add_note(&mut self, note: Note) {
+        self.is_misread |= means_misread(note.kind);
         if self.notes.len() < NOTES && self.notes.iter().all(|known| known.kind != note.kind) {
             self.notes.push(note);
         }

@@ -3,15 +3,22 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use recspan::{CheckedFile, Error, Figures, FilePath, FileStats, FindingKind, Remedy, Row};
+use recspan::{
+    CheckedFile, Error, Figures, FilePath, FileStats, Finding, FindingKind, Layout, Remedy, Row,
+};
 
-use crate::details::Details;
+use crate::details::{CAUSE_CHARACTERS, Details};
+use crate::fixes::Fixes;
+use crate::html::shortened;
+use crate::reading;
+use crate::words::is_of_whole_file;
 
 const TABLE_FILES: usize = 5000;
 const NOTABLE_FILES: usize = 24;
 /// A map takes a second pass over its file, so few files get one for their size alone.
 const NOTABLE_SOUND_FILES: usize = 3;
 const ERRORS: usize = 100;
+const FILE_PROBLEMS: usize = 10;
 
 /// The gravest thing to say of a file. The gravest of all comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,6 +33,12 @@ pub enum Status {
     Passing,
 }
 
+impl Status {
+    pub fn rank(self) -> u8 {
+        self as u8
+    }
+}
+
 #[derive(Default)]
 pub struct Digest {
     /// The rows of the table of files, gravest first once finished.
@@ -33,6 +46,14 @@ pub struct Digest {
     /// The files that are shown in full.
     pub notable: Vec<Notable>,
     pub errors: Vec<Error>,
+    pub fixes: Fixes,
+    /// The first findings on whole files that no layout sums up, and the number of all.
+    pub file_problems: (Vec<Finding>, u64),
+    pub layouts: Vec<Layout>,
+    /// That of the first file that has one.
+    pub statement: Option<String>,
+    /// What the files were read as, up to a few different ways.
+    pub readings: Vec<String>,
     pub total: Option<Figures>,
     by_status: [u64; Status::Passing as usize + 1],
     pub findings: u64,
@@ -49,6 +70,7 @@ pub struct Listed {
     pub path: Option<FilePath>,
     pub status: Status,
     pub findings: u64,
+    pub cause: String,
     /// An unreadable file has none.
     pub figures: Option<Figures>,
 }
@@ -73,6 +95,20 @@ impl Digest {
         self.by_status[status as usize]
     }
 
+    /// Whether the files together have too few rows, which is the one finding to follow the last.
+    pub fn lacks_rows(&self) -> bool {
+        !self.current.kinds.is_empty()
+    }
+
+    /// The kinds that were looked for in records.
+    pub fn checked_in_records(&self) -> Vec<FindingKind> {
+        self.checked
+            .keys()
+            .copied()
+            .filter(|kind| !kind.is_of_whole_file())
+            .collect()
+    }
+
     /// The setting that lets every long record load.
     pub fn remedy(&self) -> Option<&Remedy> {
         self.remedy.as_ref().filter(|_| !self.beyond_remedy)
@@ -81,7 +117,24 @@ impl Digest {
     /// Takes the next row of the first pass.
     pub fn add(&mut self, row: Row) {
         match row {
-            Row::Finding(finding) => self.current.add_finding(finding),
+            Row::Dialect(dialect) => {
+                let reading = reading(&dialect);
+                if self.readings.len() < 5 && !self.readings.contains(&reading) {
+                    self.readings.push(reading);
+                }
+                self.fixes.start_file(&dialect);
+                self.current.dialect = Some(dialect);
+            }
+            Row::Layout(layout) => self.layouts.push(layout),
+            Row::Finding(finding) => {
+                self.fixes.add(&finding);
+                if is_of_whole_file(&finding) && !finding.is_of_a_layout {
+                    let (first, count) = &mut self.file_problems;
+                    first.extend((first.len() < FILE_PROBLEMS).then(|| finding.clone()));
+                    *count += 1;
+                }
+                self.current.add_finding(finding);
+            }
             Row::Note(note) => self.current.add_note(note),
             Row::Checked(file) => self.add_checked(file),
             Row::Stats(stats) => self.end_file(*stats),
@@ -97,6 +150,7 @@ impl Digest {
                     path: error.path.clone(),
                     status: Status::Unreadable,
                     findings: 0,
+                    cause: shortened(&error.message, CAUSE_CHARACTERS),
                     figures: None,
                 });
                 if self.errors.len() < ERRORS {
@@ -128,6 +182,8 @@ impl Digest {
 
     fn add_checked(&mut self, file: CheckedFile) {
         self.current.records = file.records;
+        self.statement = self.statement.take().or(file.statement);
+        self.current.is_misread |= file.is_misread;
         for kind in file.checked {
             *self.checked.entry(kind).or_default() += 1;
         }
@@ -141,14 +197,14 @@ impl Digest {
     fn end_file(&mut self, mut stats: FileStats) {
         let details = std::mem::take(&mut self.current);
         let findings = details.findings();
-        let status = if details.is_misread() {
+        let status = if details.is_misread {
             Status::Misread
         } else if findings > 0 {
             Status::Failing
+        } else if details.records == 0 && details.notes.iter().all(|note| note.kind == "no_rows") {
+            Status::Empty
         } else if !details.notes.is_empty() {
             Status::Doubtful
-        } else if details.records == 0 {
-            Status::Empty
         } else {
             Status::Passing
         };
@@ -159,6 +215,7 @@ impl Digest {
             path: Some(stats.path.clone()),
             status,
             findings,
+            cause: details.cause(),
             figures: Some(stats.figures.clone()),
         });
         // The file must stay last, because its columns are still to come.

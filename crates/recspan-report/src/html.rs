@@ -6,11 +6,9 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 use recspan::printable;
 
-use crate::numbers::exact_size;
-
 /// What a template gave.
 #[derive(Default)]
-pub struct Html(String);
+pub struct Html(pub(crate) String);
 
 impl HtmlSafe for Html {}
 
@@ -59,7 +57,7 @@ impl HtmlSafe for Message {}
 impl Message {
     pub fn new(text: impl fmt::Display) -> Self {
         Self {
-            text: with_readable_sizes(&printable(text.to_string().as_bytes())),
+            text: printable(text.to_string().as_bytes()).into_owned(),
         }
     }
 
@@ -73,17 +71,17 @@ impl Message {
     }
 }
 
-/// Turns `33554432 bytes` into `32 MiB`, and `43014 bytes` into `43,014 bytes`.
-fn with_readable_sizes(text: &str) -> String {
-    let respell = |piece: &str| {
-        let before_unit = piece.strip_suffix(" bytes")?;
-        let number = before_unit.rsplit([' ', '(']).next()?;
-        let words = before_unit.strip_suffix(number)?;
-        Some(words.to_owned() + &exact_size(number.parse().ok()?))
-    };
-    text.split_inclusive(" bytes")
-        .map(|piece| respell(piece).unwrap_or_else(|| piece.to_owned()))
-        .collect()
+/// `text`, with `…` for its middle if it has more than `most` characters. A path keeps its name so.
+pub fn shortened(text: &str, most: usize) -> String {
+    let count = text.chars().count();
+    if count <= most {
+        return text.to_owned();
+    }
+    let (start, end) = (
+        text.chars().take(most / 2),
+        text.chars().skip(count - most / 2),
+    );
+    start.chain(['…']).chain(end).collect()
 }
 
 #[cfg(test)]
@@ -91,13 +89,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_message_is_escaped_and_its_sizes_are_readable() {
-        let message = Message::sentence("a <b> of 43014 bytes is over 33554432 bytes; see `x&y`");
+    fn a_message_is_escaped_and_never_reworded() {
+        let message = Message::sentence("a <b> in 2048 bytes.csv; see `x&y`");
         assert_eq!(
             message.to_string(),
-            "A &#60;b&#62; of 43,014 bytes is over 32 MiB; see <code>x&#38;y</code>."
+            "A &#60;b&#62; in 2048 bytes.csv; see <code>x&#38;y</code>."
         );
-        let unchanged = "plain bytes, 1,024 bytes and max_line_size=33554432";
-        assert_eq!(with_readable_sizes(unchanged), unchanged);
     }
 }

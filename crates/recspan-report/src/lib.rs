@@ -1,7 +1,7 @@
 //! The `report` command: one HTML page that needs no network.
 //!
-//! One pass over the files fills a `Digest`, a second draws maps of the notable ones, and the
-//! templates turn both into the page.
+//! One pass over the files fills a `Digest`, a second quotes the bad rows and draws maps of the
+//! notable files, and the templates turn both into the page.
 //!
 //! This crate is internal. The command's tables and picture share its [`Advice`], [`numbers`] and
 //! [`file_map`].
@@ -11,6 +11,7 @@ mod card;
 mod details;
 mod digest;
 pub mod file_map;
+mod fixes;
 mod histogram;
 mod html;
 mod lanes;
@@ -64,12 +65,14 @@ pub fn run(request: &Request, mut sink: impl FnMut(Row) -> ControlFlow<()>) -> R
         ControlFlow::Continue(())
     })?;
     digest.finish(plan.block_size.get());
+    digest.fixes.quote(&request.inputs)?;
     let maps = Maps::read(&request.inputs, plan, &landmarks, &digest.notable)?;
 
     let run = Run {
         inputs: &request.inputs,
         limit: &request.inputs.load.limit(),
         unit: stats.unit,
+        skips_empty: stats.skip_empty,
         planner: plan.planner,
         clean_command: advice.command(request),
     };

@@ -1,23 +1,30 @@
 //! The whole page. The parts that grow with the input have budgets, which add up to under 5 MB.
 
+use std::time::SystemTime;
+
 use askama::Template;
 use recspan::{
-    Error, Figures, FilePath, FindingKind, Inputs, Limit, Longest, Planner, Unit, printable,
+    Error, Figures, FilePath, Finding, FindingKind, Inputs, Layout, Limit, Longest, Planner, Unit,
+    printable,
 };
 
 use crate::card::Card;
 use crate::digest::{Digest, Listed, Status};
 use crate::histogram::{self, Bar};
-use crate::html::{Excerpt, Message, within};
+use crate::html::{Excerpt, Message, shortened, within};
 use crate::maps::Maps;
-use crate::numbers::{counted, decimal, ends, grouped, optional, size};
+use crate::numbers::{counted, decimal, ends, exact_size, grouped, optional, size};
 use crate::verdict::{self, Verdict};
-use crate::words::{self, heading};
+use crate::words;
 
-const TABLE_BYTES: usize = 2_400_000;
-const CARDS_BYTES: usize = 1_800_000;
-const LIST_BYTES: usize = 200_000;
-const PATHS_BYTES: usize = 400;
+/// The lines to fix come first, and the table of files gets what they leave.
+const FIXES_AND_TABLE_BYTES: usize = 3_900_000;
+const FIXES_BYTES: usize = 3_300_000;
+const CARDS_BYTES: usize = 600_000;
+const LIST_BYTES: usize = 80_000;
+const STATEMENT_BYTES: usize = 10_000;
+const PATHS_BYTES: usize = 1500;
+const PATH_CHARACTERS: usize = 160;
 
 /// What the page says of the run itself.
 pub struct Run<'a> {
@@ -25,6 +32,7 @@ pub struct Run<'a> {
     pub limit: &'a Limit,
     /// What the figures count.
     pub unit: Unit,
+    pub skips_empty: bool,
     pub planner: Planner,
     pub clean_command: Option<String>,
 }
@@ -42,6 +50,12 @@ struct Page<'a> {
     has_drawings: bool,
     paths: Excerpt,
     more_paths: bool,
+    /// The first path, for the page's title.
+    subject: String,
+    written: String,
+    file_problems: Excerpt,
+    layouts: Excerpt,
+    fixes: Excerpt,
     errors: Excerpt,
     cards: Excerpt,
     longest: Excerpt,
@@ -50,7 +64,15 @@ struct Page<'a> {
 
 #[derive(Template)]
 #[template(ext = "html", source = "<code>{{ self.0 }}</code> ")]
-struct PathItem(FilePath);
+struct PathItem(String);
+
+#[derive(Template)]
+#[template(path = "file_problem.html")]
+struct FileProblem<'a>(&'a Finding);
+
+#[derive(Template)]
+#[template(path = "layout_row.html")]
+struct LayoutRow<'a>(&'a Layout);
 
 #[derive(Template)]
 #[template(
@@ -87,17 +109,19 @@ pub fn render(run: &Run, digest: &Digest, maps: &Maps) -> askama::Result<String>
         .paths
         .iter()
         .flat_map(|path| inputs.storage.folder(path));
-    let paths = within(
-        PATHS_BYTES,
-        folders.map(|folder| PathItem(folder.path().into())),
-    )?;
+    let mut shown_paths = folders
+        .map(|folder| shortened(&FilePath::from(folder.path()).to_string(), PATH_CHARACTERS))
+        .peekable();
+    let subject = shown_paths.peek().cloned().unwrap_or_default();
+    let paths = within(PATHS_BYTES, shown_paths.map(PathItem))?;
+    let fixes = within(FIXES_BYTES, digest.fixes.rows(digest.files() > 1))?;
 
     let all_cards = || {
         digest.notable.iter().enumerate().map(|(index, file)| Card {
             index,
             file,
             map: maps.of(index, file),
-            field_unit: inputs.load.unit,
+            skips_empty: run.skips_empty,
         })
     };
     let cards = within(CARDS_BYTES, all_cards())?;
@@ -127,7 +151,12 @@ pub fn render(run: &Run, digest: &Digest, maps: &Maps) -> askama::Result<String>
             LIST_BYTES,
             longest.map(|record| LongestRow { record, unit }),
         )?,
-        table: within(TABLE_BYTES, rows)?,
+        table: within(FIXES_AND_TABLE_BYTES - fixes.html.0.len(), rows)?,
+        file_problems: within(LIST_BYTES, digest.file_problems.0.iter().map(FileProblem))?,
+        layouts: within(LIST_BYTES, digest.layouts.iter().map(LayoutRow))?,
+        written: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
+        subject,
+        fixes,
         cards,
     };
     page.render()

@@ -1,5 +1,7 @@
 //! The headline: all that keeps a run from a plain pass.
 
+use recspan::FindingKind;
+
 use crate::digest::{Digest, Status};
 use crate::numbers::{counted, grouped};
 
@@ -24,6 +26,7 @@ impl Verdict {
             let findings = counted(digest.findings, "finding");
             lines.push(format!("{findings} in {files}"));
         }
+        lines.extend(digest.lacks_rows().then(|| "Too few rows".to_owned()));
         let doubts = [
             (Status::Unreadable, "could not be read", "could not be read"),
             (
@@ -44,14 +47,17 @@ impl Verdict {
         if digest.files() == 0 {
             lines.push("No files were found".to_owned());
         }
-        let tone = if digest.findings > 0 {
-            "bad"
-        } else if lines.is_empty() {
-            lines.push("Every record passes".to_owned());
-            "good"
-        } else {
-            "unsure"
+        let (tone, pass) = match digest.checked_in_records()[..] {
+            _ if digest.findings > 0 || digest.lacks_rows() => ("bad", None),
+            _ if !lines.is_empty() => ("unsure", None),
+            [] => ("unsure", Some("Nothing was checked")),
+            [FindingKind::TooLong] => (
+                "good",
+                Some("No record is too long. Nothing else was checked"),
+            ),
+            _ => ("good", Some("Every record passes")),
         };
+        lines.extend(pass.map(str::to_owned));
         Self { tone, lines }
     }
 }

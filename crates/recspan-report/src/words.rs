@@ -1,6 +1,6 @@
 //! The library's names, in a reader's words.
 
-use recspan::{FindingKind, Planner, Unit};
+use recspan::{Finding, FindingKind, Planner, Unit};
 
 /// A heading for the findings or the note of one kind.
 pub fn heading(kind: &str) -> String {
@@ -13,7 +13,9 @@ pub fn heading(kind: &str) -> String {
         "not_text" => "Not a text file",
         "utf16" => "UTF-16 text",
         "other_format" => "Text of another format",
-        "unchecked_format" => "Only its lines were checked",
+        "no_rows" => "No rows",
+        "footer" => "Last row that may be a total",
+        "unclear_header" => "First row that may be a header, or data",
         "odd_first_row" => "First row unlike the others",
         "native_codec" => "Compression that needs a native library",
         "redirected" => "Web page in place of the file",
@@ -32,10 +34,17 @@ pub fn heading(kind: &str) -> String {
     known.to_owned()
 }
 
-/// Whether a finding or a note of this kind says that the file's figures mean nothing.
+/// Whether taking records out would not mend it.
+pub fn is_of_whole_file(finding: &Finding) -> bool {
+    finding
+        .kind
+        .parse()
+        .is_ok_and(FindingKind::is_of_whole_file)
+}
+
+/// Whether a note of this kind says that the file's figures mean nothing.
 pub fn means_misread(kind: &str) -> bool {
-    kind == FindingKind::WrongFormat.name()
-        || ["codec_mismatch", "not_text", "utf16"].contains(&kind)
+    ["codec_mismatch", "not_text", "utf16"].contains(&kind)
 }
 
 pub fn unit(unit: Unit) -> &'static str {

@@ -11,7 +11,8 @@ for (const table of document.querySelectorAll(".sortable")) {
       header.setAttribute("aria-sort", ascending ? "ascending" : "descending");
 
       const keyed = [...table.tBodies[0].rows].map((row) => {
-        const text = row.cells[column].textContent;
+        const { textContent, dataset } = row.cells[column];
+        const text = dataset.rank ?? textContent;
         // A file without records has "-" for its lengths.
         return { row, key: isText ? text : text === "-" ? -1 : Number(text.replaceAll(",", "")) };
       });
@@ -19,6 +20,53 @@ for (const table of document.querySelectorAll(".sortable")) {
       keyed.sort((left, right) => compare(left.key, right.key) * (ascending ? 1 : -1));
       table.tBodies[0].replaceChildren(...keyed.map(({ row }) => row));
     });
+  });
+}
+
+// Hides the rows of a section's table that do not match, and says how many are left.
+function filter(section, matches) {
+  const rows = [...section.querySelector("tbody").rows];
+  rows.forEach((row) => (row.hidden = !matches(row)));
+  const shown = rows.filter((row) => !row.hidden).length;
+  section.querySelector("output").value = shown < rows.length ? `${shown.toLocaleString("en")} shown` : "";
+}
+
+document.querySelector("#search")?.addEventListener("input", ({ target }) => {
+  const words = (row) => [...row.cells].slice(0, 3).map((cell) => cell.textContent).join(" ");
+  filter(target.closest("section"), (row) => words(row).toLowerCase().includes(target.value.toLowerCase()));
+});
+
+// A spreadsheet runs a cell that starts like a formula, and may start a new cell at a semicolon.
+function csvField(text) {
+  const harmless = text.replace(/(^|;)(?=[\s"]*[=+\-@])/g, "$1'");
+  return `"${harmless.replaceAll('"', '""')}"`;
+}
+
+for (const fixes of document.querySelectorAll("#fixes")) {
+  const [kind, column] = fixes.querySelectorAll("select");
+  const table = fixes.querySelector("table");
+  const columnOf = (row) => row.querySelector(".column").textContent;
+  const names = new Set([...table.tBodies[0].rows].map(columnOf).filter(Boolean));
+  names.forEach((name) => column.add(new Option(name, name)));
+  column.hidden = !names.size;
+  table.classList.toggle("no-columns", !names.size);
+  fixes.addEventListener("change", () =>
+    filter(fixes, (row) => ["", row.dataset.kind].includes(kind.value) && ["", columnOf(row)].includes(column.value)),
+  );
+  fixes.querySelector("#save").addEventListener("click", () => {
+    const text = (cell) => (cell.matches("td.line") ? cell.textContent.replaceAll(",", "") : cell.textContent.replace(/\n$/, ""));
+    const lines = [...table.rows].filter((row) => !row.hidden).map((row) => [...row.cells].map(text).map(csvField).join(",") + "\r\n");
+    // Without the BOM, Excel would not take it for UTF-8.
+    const href = URL.createObjectURL(new Blob(["\uFEFF", ...lines], { type: "text/csv" }));
+    Object.assign(document.createElement("a"), { href, download: "lines-to-fix.csv" }).click();
+  });
+}
+
+for (const button of document.querySelectorAll(".command button")) {
+  button.hidden = !navigator.clipboard;
+  button.addEventListener("click", async () => {
+    await navigator.clipboard.writeText(button.previousElementSibling.textContent);
+    button.textContent = "Copied";
   });
 }
 

@@ -1,10 +1,10 @@
 //! Finds totals, counts and remarks below a table's last row.
 
-use recspan_core::Dialect;
+use recspan_core::{Dialect, FileDialect};
 
 use crate::grid::{Cell, Grid};
 use crate::header::column_sorts;
-use crate::sample::Text;
+use crate::sample::{Sample, Text};
 use crate::value::{Sort, is_number, is_one_of, starts_with_word};
 
 const MOST_LINES: usize = 8;
@@ -82,6 +82,17 @@ pub(crate) fn is_possible(end: &[u8], separator: u8, width: usize) -> bool {
         || values
             .find(|value| !value.is_empty())
             .is_some_and(|label| is_totals_label(label) || is_one_of(label, &TRAILERS))
+}
+
+/// The lines of a footer that the signs leave no doubt of, in a table whose dialect is settled.
+pub fn sure_footer(sample: &Sample, dialect: &FileDialect) -> Option<u64> {
+    let table = Grid::new(
+        sample.text().after_lines(dialect.skip_lines),
+        dialect.framing.dialect()?,
+    );
+    let first = usize::from(dialect.header).min(table.rows.len());
+    let ends_at_lines = dialect.framing.delimiter().is_none();
+    Some(find(&table, first, sample.end?).sure_lines).filter(|&lines| lines > 0 && ends_at_lines)
 }
 
 /// `table` is the file's start, whose data begins at row `first`. `end` is the file's last bytes.

@@ -36,6 +36,7 @@ mod quoting;
 mod review;
 mod sample;
 mod separator;
+mod shape;
 mod table;
 mod title;
 mod value;
@@ -44,6 +45,7 @@ use recspan_core::{Encoding, FileDialect};
 
 pub use doubt::{Doubt, Foreign, Setting};
 pub use encoding::{EightBit, eight_bit};
+pub use footer::sure_footer;
 pub use foreign::foreign;
 pub use review::review;
 pub use sample::Sample;

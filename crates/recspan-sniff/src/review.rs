@@ -5,6 +5,7 @@ use recspan_core::{Dialect, FileDialect, Format, Framing};
 
 use crate::grid::Grid;
 use crate::sample::Text;
+use crate::shape::shape_doubts;
 use crate::{Doubt, Given, Sample, Setting, Sniffed, foreign, json, plain, table};
 
 /// What speaks against reading the file with `dialect`. The gravest doubt is first.
@@ -106,7 +107,7 @@ fn compare(text: Text, given: &FileDialect, own: Dialect, found: Sniffed) -> Vec
     }
     if own.separator() != other.separator() {
         let grid = Grid::new(table::trial(text), own);
-        return table::shape_doubts(&grid, 0, given.header).collect();
+        return shape_doubts(&grid, 0, given.header).collect();
     }
     // Lines that quotes join into one row pass every rule, so that is the case to be sure of.
     let joins_rows = own.has_quotes()
@@ -144,7 +145,7 @@ fn compare(text: Text, given: &FileDialect, own: Dialect, found: Sniffed) -> Vec
     if has_title {
         return differs(Setting::Title, given.header, kept(found.dialect));
     }
-    let mut doubts: Vec<_> = table::shape_doubts(&mine, 0, given.header).collect();
+    let mut doubts: Vec<_> = shape_doubts(&mine, 0, given.header).collect();
     let possible_footer = found.doubts.into_iter().find_map(|doubt| match doubt {
         Doubt::OtherReading {
             setting: Setting::Footer,

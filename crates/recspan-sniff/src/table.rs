@@ -2,9 +2,10 @@
 
 use recspan_core::{Dialect, FileDialect, Framing, Separator};
 
-use crate::grid::{Grid, Row};
+use crate::grid::Grid;
 use crate::header::{Votes, looks_like_names};
 use crate::sample::{Name, Sample, Text, usual_terminator};
+use crate::shape::{separator_in_wrapped_rows, shape_doubts};
 use crate::{Doubt, Given, Setting, Sniffed, footer, prose, quoting, separator, title};
 
 /// Every separator is tried on this much, or on the first rows if they are longer.
@@ -12,8 +13,6 @@ const TRIAL_BYTES: usize = 8 << 10;
 const TRIAL_LINES: usize = 12;
 /// A second separator that scores this share of the best is worth a word.
 const CLOSE_SCORE: f32 = 0.93;
-/// With fewer rows, a first one that differs may just as well be the only sound one.
-const ROWS_OF_A_PATTERN: usize = 5;
 
 /// Reads the sample as a table, unless it is none.
 pub(crate) fn sniff(sample: &Sample, given: &Given) -> Option<Sniffed> {
@@ -28,7 +27,9 @@ pub(crate) fn sniff(sample: &Sample, given: &Given) -> Option<Sniffed> {
         None => title::comments(text),
     };
     let body = text.from(after_comments);
-    let (separator, rival) = match named {
+    let wrapped = separator_in_wrapped_rows(body);
+    let is_table = is_table || wrapped.is_some() && !sample.name.is_log;
+    let (separator, rival) = match named.or(wrapped) {
         Some(separator) => (separator, None),
         None => choose_separator(trial(body), sample.name, is_table)?,
     };
@@ -164,68 +165,4 @@ fn is_all_rows(text: Text, offset: usize, dialect: Dialect) -> bool {
     let (width, _) = grid.usual_width();
     let mut above = grid.rows.iter().take_while(|row| row.span.start < offset);
     above.all(|row| row.width() == width && grid.bytes(row).get(1) != Some(&b' '))
-}
-
-/// What is amiss with the rows from `first` on as a whole, under any settings.
-pub(crate) fn shape_doubts(grid: &Grid, first: usize, header: bool) -> impl Iterator<Item = Doubt> {
-    let rows = &grid.rows[first..];
-    let (usual, count) = crate::grid::usual(rows.iter().map(Row::width));
-    let is_one_column = usual == 1 || grid.dialect.separator() == b' ';
-    let shape = match rows {
-        [] => None,
-        _ if are_wrapped(grid, rows) => Some(Doubt::WrappedRows),
-        _ if is_one_column && prose::is_aligned(grid) => Some(Doubt::AlignedColumns),
-        [head, rest @ ..] => {
-            let like_head = rest
-                .iter()
-                .filter(|row| row.width() == head.width())
-                .count();
-            let is_pattern = count >= ROWS_OF_A_PATTERN
-                && count * 2 > rest.len()
-                && like_head * 10 <= rest.len();
-            let is_sound = head.quotes != recspan_core::judge::Quoting::Broken;
-            (head.width() != usual && is_pattern && is_sound).then_some(Doubt::OddFirstRow {
-                fields: head.width() as u64,
-                usual: usual as u64,
-            })
-        }
-    };
-    let end = rows
-        .split_first()
-        .filter(|_| header)
-        .and_then(|(head, rest)| {
-            let others = rest
-                .iter()
-                .filter(|row| row.terminator != head.terminator)
-                .count();
-            let is_sound = head.quotes != recspan_core::judge::Quoting::Broken;
-            (is_sound && others >= ROWS_OF_A_PATTERN && others * 4 >= rest.len() * 3).then_some(
-                Doubt::OddHeaderEnd {
-                    is_cr: head.terminator == recspan_core::Terminator::Cr,
-                },
-            )
-        });
-    shape.into_iter().chain(end)
-}
-
-/// Whether most rows are one quoted field with as many separators as the header has. A spreadsheet
-/// that expected another separator saves rows so.
-fn are_wrapped(grid: &Grid, rows: &[Row]) -> bool {
-    let separator = grid.dialect.separator();
-    let inner = |row: &Row| match grid.cells(row) {
-        [cell] if cell.is_quoted => Some(cell.value),
-        _ => None,
-    };
-    let count = |value| memchr::memmem::find_iter(value, &*separator).count() + 1;
-    let width = inner(&rows[0]).map_or(rows[0].width(), count);
-    let wrapped = rows[1..]
-        .iter()
-        .filter_map(inner)
-        .filter(|value| count(value) >= width);
-    // One column of names such as "Doe, Jane" may have no header.
-    let is_phrase = inner(&rows[0]).is_some_and(|value| {
-        memchr::memmem::find(value, b", ").is_some() || crate::value::is_number(value)
-    });
-    let wrapped = wrapped.count();
-    width > 1 && !is_phrase && wrapped >= 2 && wrapped * 2 > rows.len() - 1
 }

@@ -287,6 +287,10 @@ fn a_second_reading_that_fits_is_named() {
         [Doubt::WrappedRows]
     );
     assert_eq!(
+        doubts("-", b"a;b\n\"1;2,5\"\n\"3;4,5\"\n"),
+        [Doubt::WrappedRows]
+    );
+    assert_eq!(
         doubts("t.csv", b"\"a,b\"\n\"1,2\"\n\"3,4\"\n"),
         [Doubt::WrappedRows]
     );

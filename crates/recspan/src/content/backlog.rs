@@ -42,6 +42,8 @@ pub(crate) struct Backlog {
     damage: Option<Error>,
     /// Set if an unended last record is cut short should this file have grown.
     growing: Option<(Entry, OnceCell<bool>)>,
+    /// The last bytes that were read, though released, and how many of them are wanted.
+    last_bytes: (Vec<u8>, usize),
 }
 
 impl Backlog {
@@ -59,6 +61,7 @@ impl Backlog {
             ends_at_damage: None,
             early_end: None,
             growing: None,
+            last_bytes: (Vec::new(), 0),
             damage: None,
         }
     }
@@ -72,6 +75,22 @@ impl Backlog {
     /// Makes the content end at `offset`, because of `damage` further on.
     pub fn end_at(&mut self, offset: u64, damage: Error) {
         self.early_end = Some((offset, damage));
+    }
+
+    /// From here on, keeps so many of the latest bytes for [`Self::last_bytes`].
+    pub fn keep_last(&mut self, count: usize) {
+        self.last_bytes = (Vec::new(), count);
+        self.note_last(self.filled.clone());
+    }
+
+    pub fn last_bytes(&self) -> &[u8] {
+        &self.last_bytes.0
+    }
+
+    fn note_last(&mut self, new: Range<usize>) {
+        let (last, count) = &mut self.last_bytes;
+        last.extend(&self.buffer[new.end - new.len().min(*count)..new.end]);
+        last.drain(..last.len().saturating_sub(*count));
     }
 
     pub fn mind_growth(&mut self, input: &Input) {
@@ -204,6 +223,7 @@ impl Backlog {
             self.read_bytes = READ_BYTES;
         }
         self.filled.end += count;
+        self.note_last(self.filled.end - count..self.filled.end);
         self.ended = count == 0;
         Ok(())
     }

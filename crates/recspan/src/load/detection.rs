@@ -2,7 +2,7 @@
 
 use recspan_core::judge::Kinds;
 use recspan_core::{FileDialect, FindingKind, Format};
-use recspan_sniff::{Given, Sniffed, review, sniff};
+use recspan_sniff::{Given, Sample, Sniffed, review, sniff};
 
 use super::{Doubts, FileLoad, Load};
 use crate::content::{Backlog, Input};
@@ -81,7 +81,11 @@ impl Load {
             },
         };
         let load = self.with_dialect(found.dialect)?;
-        let doubts = Doubts::new(input, &load, &ends, found.doubts);
+        let mut doubts = Doubts::new(input, &load, &ends, found.doubts);
+        if may_have_footer && ends.lacks_end() && load.book.table.is_some() {
+            doubts.await_end(&ends.sample());
+            backlog.keep_last(Sample::END_BYTES);
+        }
         Ok((load, doubts))
     }
 
@@ -157,6 +161,15 @@ impl FileLoad {
             encoding: *encoding,
             given: self.given_settings.clone(),
             framing: self.book.framing.clone(),
+            column_types: (self.book.target.iter())
+                .flat_map(|target| {
+                    let type_of = |column: usize| target.table.columns[column].sql_type.clone();
+                    target
+                        .fields
+                        .iter()
+                        .map(move |field| field.column.map(type_of).unwrap_or_default())
+                })
+                .collect(),
         })
     }
 }

@@ -1,8 +1,8 @@
 //! What speaks against the way that a file is read, weighed by the rules of its load.
 
 use recspan_core::judge::Tally;
-use recspan_core::{BOM, Encoding, FindingKind, Format, Overlong, Totals};
-use recspan_sniff::{Doubt, EightBit, Setting, eight_bit};
+use recspan_core::{BOM, Encoding, FileDialect, FindingKind, Format, Overlong, Totals};
+use recspan_sniff::{Doubt, EightBit, Sample, Setting, eight_bit, sure_footer};
 use serde::{Deserialize, Serialize};
 
 use super::{FileLoad, Opening, misread_codec};
@@ -12,6 +12,8 @@ use crate::sniffing::{self, Ends, Explanation, explain};
 use crate::text::preview;
 use crate::{FilePath, Finding, Note, Row};
 
+const FIRST_ROWS_BYTES: usize = 8 << 10;
+
 /// What a file's two ends say, before any record is judged.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Doubts {
@@ -20,6 +22,8 @@ pub(crate) struct Doubts {
     /// Why the content looks compressed.
     inner_codec: Option<String>,
     wrong_delimiter: Option<String>,
+    /// The first rows of a table whose end could not be read ahead, to hold that end against.
+    first_rows: Option<Vec<u8>>,
     /// Why the engine would not decompress the file, and whether that is certain.
     pub wrong_codec: Option<(String, bool)>,
     pub opening: Opening,
@@ -58,6 +62,7 @@ impl Doubts {
                 .flatten(),
             inner_codec: sniffing::inner_codec(input.codec, bytes),
             wrong_delimiter: sniffing::wrong_delimiter(&load.dialect.framing, bytes),
+            first_rows: None,
             wrong_codec,
             opening: Opening::new(input, load, bytes),
             preview: preview(
@@ -65,6 +70,42 @@ impl Doubts {
                 first_line.len() as u64,
             ),
         }
+    }
+
+    pub(super) fn await_end(&mut self, sample: &Sample) {
+        let bytes = sample.bytes();
+        self.first_rows = Some(bytes[..bytes.len().min(FIRST_ROWS_BYTES)].to_vec());
+    }
+
+    pub fn awaits_end(&self) -> bool {
+        self.first_rows.is_some()
+    }
+
+    /// A footer in the content's `last_bytes`, which came too late to be skipped.
+    pub fn late_footer(
+        &self,
+        path: &FilePath,
+        load: &FileLoad,
+        last_bytes: &[u8],
+    ) -> Option<Finding> {
+        let first_rows = self
+            .first_rows
+            .as_ref()
+            .filter(|_| load.rejects(FindingKind::WrongFormat))?;
+        let sample = Sample::start("", first_rows).with_end(last_bytes);
+        let doubt = Doubt::OtherReading {
+            setting: Setting::Footer,
+            dialect: FileDialect {
+                skip_footer: sure_footer(&sample, &load.dialect)?,
+                ..load.dialect.clone()
+            },
+            is_sure: true,
+        };
+        let Explanation { message, retry, .. } = explain(&doubt, &load.dialect);
+        Some(Finding {
+            retry,
+            ..Finding::new(FindingKind::WrongFormat, path, 0, message)
+        })
     }
 
     /// Whether the file is no text at all.
@@ -142,6 +183,12 @@ impl Doubts {
             .into_iter()
             .map(|(explanation, _)| explanation.message);
         messages.collect::<Vec<_>>().join(". Also, ")
+    }
+
+    /// Whether its rows are cut rightly, whatever the [`Self::misreading`] says of its encoding.
+    pub fn is_only_of_encoding(&self, load: &FileLoad) -> bool {
+        let mut of_dialect = self.of_dialect.iter();
+        self.inner_codec.is_none() && of_dialect.all(|doubt| is_grave(doubt, load) != Some(true))
     }
 
     /// Whether a doubt may be the cause of any fault in the records.

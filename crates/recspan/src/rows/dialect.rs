@@ -34,6 +34,10 @@ pub struct FoundDialect {
     #[doc(hidden)]
     #[serde(skip)]
     pub framing: Framing,
+    /// The SQL type of each field, if there is a table.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub column_types: Vec<String>,
 }
 
 /// The files of a run that have one header, where not all do. The layout that the others should have

@@ -1,6 +1,9 @@
 //! The rows of `check` and `verify`, and the notes of every job.
 
+use std::ops::Range;
+
 use recspan_core::FindingKind;
+use recspan_core::judge::Code;
 use serde::Serialize;
 
 use super::{Retry, Row};
@@ -44,6 +47,11 @@ pub struct Finding {
     pub preview: Option<String>,
     /// What is wrong, and what to do.
     pub message: String,
+    /// The bytes of its record, and exactly what is wrong there.
+    #[serde(skip)]
+    pub(crate) record: Option<Range<u64>>,
+    #[serde(skip)]
+    pub(crate) code: Option<Code>,
     /// Whether a [`Row::Layout`] will sum it up.
     #[doc(hidden)]
     #[serde(skip)]
@@ -53,6 +61,12 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// What is wrong with its record, with no word of engines or options.
+    #[doc(hidden)]
+    pub fn problem(&self) -> Option<String> {
+        self.code.as_ref().map(Code::to_string)
+    }
+
     pub(crate) fn new(kind: FindingKind, path: &FilePath, offset: u64, message: String) -> Self {
         Self {
             kind: kind.name(),
@@ -67,6 +81,8 @@ impl Finding {
             name: None,
             preview: None,
             message,
+            record: None,
+            code: None,
             is_of_a_layout: false,
             retry: None,
         }
@@ -124,6 +140,14 @@ pub struct CheckedFile {
     /// The further rows that those may hold, in their quotes or as joined JSON values.
     #[serde(skip)]
     pub(crate) hidden_rows: u64,
+    /// Whether it is something other than it was read as, so that its figures mean nothing.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub is_misread: bool,
+    /// Whether `clean` would fail for its header, or for the share of rows that it would lose.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub is_beyond_cleaning: bool,
     /// The kinds of finding that were looked for.
     pub checked: Vec<FindingKind>,
     /// The whole call that the verdict holds for, if an engine was named and some call can load the

@@ -72,14 +72,9 @@ fn uncounted() -> Meter {
 /// The job's own reading will meet any error again, and report it.
 fn last_bytes(input: &Input, content: Result<Content>) -> Option<Vec<u8>> {
     let mut backlog = Backlog::new(content.ok()?, input);
-    let mut last = Vec::new();
-    let keep = |bytes: &[u8]| {
-        last.extend(&bytes[bytes.len().saturating_sub(Sample::END_BYTES)..]);
-        last.drain(..last.len().saturating_sub(Sample::END_BYTES));
-        Ok(())
-    };
-    backlog.drain(backlog.end()..u64::MAX, keep).ok()?;
-    Some(last)
+    backlog.keep_last(Sample::END_BYTES);
+    backlog.drain(backlog.end()..u64::MAX, |_| Ok(())).ok()?;
+    Some(backlog.last_bytes().to_vec())
 }
 
 pub(crate) fn file_name(path: &FilePath) -> Cow<'_, str> {

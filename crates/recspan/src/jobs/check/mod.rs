@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 mod properties;
+mod quotation;
 mod reporter;
 
 use std::ops::ControlFlow;
@@ -15,6 +16,7 @@ use crate::run::inspect::Inspection;
 use crate::run::job::Job;
 use crate::text::counted;
 use crate::{FilePath, Finding, Inputs, Row};
+pub use quotation::{Quotation, quote_records};
 pub(crate) use reporter::{Reporter, noted_faults};
 
 /// Gives each file's [`Row::Finding`]s and [`Row::Note`]s, and then a [`Row::Checked`]. Which rules

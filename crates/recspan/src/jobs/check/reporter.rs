@@ -51,6 +51,12 @@ impl Observer for Reporter {
 struct FileReporter {
     /// Whether the file has one finding that stands for those of all its records.
     is_misread: bool,
+    /// Whether it has one that stands for those on its encoding alone.
+    is_in_other_encoding: bool,
+    has_bad_header: bool,
+    /// The rows that `clean` would probably take out, and those that it would mend.
+    lost_rows: u64,
+    mended_rows: u64,
     findings: u64,
     hidden_rows: u64,
     long_records: u64,
@@ -64,8 +70,10 @@ struct FileReporter {
 impl FileReporter {
     fn open(&mut self, file: &Inspected, emit: &mut Emit) -> Result<()> {
         let misread = file.doubts.misreading(&file.path, &file.load);
+        let is_in_other_encoding = misread.is_some() && file.doubts.is_only_of_encoding(&file.load);
         *self = Self {
-            is_misread: misread.is_some(),
+            is_misread: misread.is_some() && !is_in_other_encoding,
+            is_in_other_encoding,
             ..Self::default()
         };
         if let Some(finding) = misread {
@@ -100,8 +108,25 @@ impl FileReporter {
             ),
             _ => None,
         };
+        let is_mended = |fault: &Fault| {
+            matches!(
+                fault.kind(),
+                LineEnding | BlankRecord | RepeatedHeader | JoinedJson | NotARow
+            )
+        };
+        match has(JoinedJson) || verdict.faults.iter().all(is_mended) {
+            _ if has(BlankRecord) || has(RepeatedHeader) => {}
+            true => self.mended_rows += verdict.rows,
+            false if verdict.is_header => self.has_bad_header = true,
+            false => self.lost_rows += verdict.rows,
+        }
         for fault in &verdict.faults {
+            if self.is_in_other_encoding && fault.kind() == InvalidEncoding {
+                continue;
+            }
             let mut finding = Finding {
+                record: Some(verdict.value.clone()),
+                code: Some(fault.code.clone()),
                 number: Some(verdict.number),
                 line: Some(fault.spot.line),
                 preview: fault.spot.preview.as_ref().map(preview_of),
@@ -161,8 +186,12 @@ impl FileReporter {
         if self.is_misread {
             all_files.add_misread();
         } else {
+            if let Some(finding) = file.late_footer() {
+                self.findings += 1;
+                emit(Row::Finding(finding))?;
+            }
             let dialect = &load.dialect;
-            let rows = tally.rows + tally.rejected;
+            let rows = tally.rows + self.lost_rows + self.mended_rows;
             self.findings +=
                 all_files.add(&file.path, dialect, &head.names, head.fields, rows, emit)?;
             (totals.terminators, totals.partial_bytes) =
@@ -174,7 +203,8 @@ impl FileReporter {
                 &totals,
                 self.greatest.is_some(),
             );
-            (file.doubts.notes(&file.path, load).into_iter())
+            let doubts = (!self.is_in_other_encoding).then(|| file.doubts.notes(&file.path, load));
+            (doubts.into_iter().flatten())
                 .chain(notes)
                 .chain(noted_faults(file))
                 .chain(loading.iter().flat_map(|loading| loading.notes(tally)))
@@ -183,6 +213,9 @@ impl FileReporter {
         let greatest = self.greatest.filter(|_| !self.fails_regardless);
         emit(Row::Checked(CheckedFile {
             hidden_rows: self.hidden_rows,
+            is_misread: self.is_misread,
+            is_beyond_cleaning: self.has_bad_header
+                || self.lost_rows > tally.rows + self.mended_rows,
             path: file.path.clone(),
             records: totals.records,
             findings: self.findings,

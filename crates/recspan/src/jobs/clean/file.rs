@@ -230,6 +230,8 @@ impl<'a> Cleaner<'a> {
             findings
                 .extend(found.filter_map(|found| Some((found.kind.parse().ok()?, found.message))));
         }
+        let footer = file.late_footer().filter(|_| !self.is_forced(file));
+        findings.extend(footer.map(|footer| (FindingKind::WrongFormat, footer.message)));
         let layout = (&file.load.dialect, &file.head.names, file.head.fields);
         if let Some((problem, true)) = &file.doubts.wrong_codec {
             findings.push((UnsafeCodec, problem.clone()));

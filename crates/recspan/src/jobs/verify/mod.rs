@@ -114,6 +114,8 @@ impl Verifier<'_> {
         emit(Row::Checked(CheckedFile {
             statement: None,
             hidden_rows: 0,
+            is_misread: false,
+            is_beyond_cleaning: false,
             path: file.input.path.clone(),
             records,
             findings,

@@ -127,6 +127,8 @@ impl<'a> Assembler<'a> {
             .kept()
             .map(|kept| (kept.content.content.stored_bytes(), kept.content.end()))?;
         (known.stored_bytes, known.totals.bytes) = sizes;
+        let last_bytes = known.kept()?.content.last_bytes().to_vec();
+        known.last_bytes = last_bytes;
         (file.seam, file.known.tally) = (judge.seam(), judge.tally);
         file.close(&mut *self.observer, emit)
     }
@@ -148,6 +150,7 @@ impl<'a> Assembler<'a> {
             tally: Tally::default(),
             stored_bytes: 0,
             totals: Totals::default(),
+            last_bytes: Vec::new(),
             measured: None,
             kept,
         };
@@ -259,6 +262,10 @@ impl OpenFile {
         self.known.stored_bytes += exit.stored_bytes;
         self.known.totals.bytes += exit.content_bytes;
         self.known.totals.opening.extend(exit.opening);
+        // A segment of bzip2 may hold no block.
+        if !exit.last_bytes.is_empty() {
+            self.known.last_bytes = exit.last_bytes;
+        }
         Ok(())
     }
 

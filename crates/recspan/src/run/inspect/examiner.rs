@@ -145,6 +145,9 @@ impl Inspection {
     ) -> Result<Box<Exit>> {
         let (book, origin, kernel) = (&load.book, bounds.stored.start, Kernel::default());
         let mut opening = Vec::new();
+        if doubts.awaits_end() {
+            reading.backlog.keep_last(recspan_sniff::Sample::END_BYTES);
+        }
         let judge = if origin == 0 {
             let sample = reading.backlog.at(0, Summary::OPENING_BYTES)?;
             opening.extend(sample.iter().take(Summary::OPENING_BYTES));
@@ -182,6 +185,7 @@ impl Inspection {
         exit.content_bytes = examiner.finish()? - origin;
         exit.summary = examiner.scanner.map(Scanner::finish);
         exit.is_last_segment = bounds.stored.end == u64::MAX;
+        exit.last_bytes = reading.backlog.last_bytes().to_vec();
         if exit.tally.terminators.is_empty() {
             exit.opening = opening;
         }

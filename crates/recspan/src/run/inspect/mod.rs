@@ -131,6 +131,8 @@ pub(crate) struct Inspected {
     pub stored_bytes: u64,
     /// Its size, records and opening.
     pub totals: Totals,
+    /// The content's end, if its doubts wait for that.
+    last_bytes: Vec<u8>,
     /// Its figures, if the inspection has a measure.
     pub measured: Option<Totals>,
     kept: Option<RefCell<Kept>>,
@@ -141,6 +143,13 @@ impl Inspected {
     pub fn loading(&self) -> Option<Loading<'_>> {
         self.load
             .loading(&self.path, self.codec, &self.doubts.opening, &self.head)
+    }
+}
+
+impl Inspected {
+    /// Known only once the file is closed.
+    pub fn late_footer(&self) -> Option<crate::Finding> {
+        (self.doubts).late_footer(&self.path, &self.load, &self.last_bytes)
     }
 }
 
@@ -175,6 +184,7 @@ pub(crate) struct Exit {
     summary: Option<Summary>,
     /// The file's first bytes, if a note may need them.
     opening: Vec<u8>,
+    last_bytes: Vec<u8>,
 }
 
 impl Step {
