@@ -32,11 +32,16 @@ CLASSES = {
         "CleanedFile Finding Budget FoundDialect Layout",
     ),
     "RestoreRow": ('A "file" or an "error".', "RestoredFile"),
+    "SchemaRow": (
+        'A "dialect", a "finding", a "layout", a "column", the "table", or an "error".',
+        "InferredColumn InferredTable FoundDialect Finding Layout",
+    ),
     "ShardRow": ('A "dialect", a "shard" or an "error".', "Shard FoundDialect"),
 }
 SPARK_CLASSES = {"stats": "StatsRow", "check": "CheckRow"}
 # The structs that `--format csv` prints.
 CSV_ROWS = "FileStats Column Block Split Record Finding CheckedFile CleanedFile RestoredFile Shard"
+CSV_ROWS += " InferredColumn"
 
 Fields = dict[str, str]
 SOURCE = "".join(path.read_text() for path in sorted(ROOT.glob("crates/recspan/src/rows/*.rs")))

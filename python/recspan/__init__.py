@@ -8,8 +8,18 @@ from ._errors import OverBudget, RecspanWarning
 from ._jobs import blocks, check, clean, report, restore, shard, splits, stats, verify
 from ._native import VERSION as __version__
 from ._read import NumberedRecord, Piece, Record, read, read_pieces
-from ._row_classes import BlockRow, CheckRow, CleanRow, RestoreRow, ShardRow, SplitRow, StatsRow
+from ._row_classes import (
+    BlockRow,
+    CheckRow,
+    CleanRow,
+    RestoreRow,
+    SchemaRow,
+    ShardRow,
+    SplitRow,
+    StatsRow,
+)
 from ._rows import Bin, FieldCount, Longest, Row, Terminators
+from ._schema import Schema, schema
 
 __all__ = [
     "Bin",
@@ -25,6 +35,8 @@ __all__ = [
     "RecspanWarning",
     "RestoreRow",
     "Row",
+    "Schema",
+    "SchemaRow",
     "ShardRow",
     "SplitRow",
     "StatsRow",
@@ -37,6 +49,7 @@ __all__ = [
     "read_pieces",
     "report",
     "restore",
+    "schema",
     "shard",
     "splits",
     "stats",

@@ -151,6 +151,24 @@ class ShardOptions(Files, Threads, total=False):
     no_sync: bool
 
 
+class SchemaOptions(Files, Threads, total=False):
+    engine: str | None
+    table: str | None
+    null: str | Iterable[str] | None
+    date_format: str | None
+    timestamp_format: str | None
+    decimal_comma: bool
+    jsonl: bool
+    header: bool
+    no_header: bool
+    skip_lines: int | None
+    skip_footer: int | None
+    fields: int | None
+    encoding: str | None
+    max_length: Size | None
+    allow: str | Iterable[str] | None
+
+
 class ReadOptions(Files, Threads, total=False):
     split: str | tuple[Size, Size] | list[str | tuple[Size, Size]] | None
     lines: bool

@@ -193,6 +193,53 @@ class RestoreRow(Row):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
+class SchemaRow(Row):
+    """A "dialect", a "finding", a "layout", a "column", the "table", or an "error"."""
+
+    column: int | None = None
+    name: str | None = None
+    data_type: str | None = None
+    sql_type: str | None = None
+    format: str | None = None
+    nulls: int | None = None
+    null_text: str | None = None
+    min: str | None = None
+    max: str | None = None
+    max_bytes: int | None = None
+    max_chars: int | None = None
+    reason: str | None = None
+    reason_line: int | None = None
+    precision: int | None = None
+    scale: int | None = None
+    files: int | None = None
+    rows: int | None = None
+    left_out: int | None = None
+    null_texts: list[str] | None = None
+    sql: str | None = None
+    path_hex: str | None = None
+    separator: str | None = None
+    quote: str | None = None
+    escape: str | None = None
+    header: bool | None = None
+    skip_lines: int | None = None
+    skip_footer: int | None = None
+    encoding: str | None = None
+    given: list[str] | None = None
+    kind: str | None = None
+    number: int | None = None
+    line: int | None = None
+    offset: int | None = None
+    length: int | None = None
+    fields: int | None = None
+    expected: int | None = None
+    preview: str | None = None
+    message: str | None = None
+    last_path: str | None = None
+    names: list[str] | None = None
+    difference: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, repr=False)
 class ShardRow(Row):
     """A "dialect", a "shard" or an "error"."""
 

@@ -1,11 +1,12 @@
 //! What a statement is written from.
 
-use std::collections::HashSet;
 use std::ffi::OsStr;
 
 use recspan_codec::Codec;
 use recspan_core::FileDialect;
 use recspan_core::judge::Kinds;
+
+use crate::Engine;
 
 /// The load of one file. [`Call::new`] gives the defaults.
 #[derive(Clone, Copy, Debug)]
@@ -71,24 +72,15 @@ impl<'a> Call<'a> {
 impl Column {
     /// Columns of text. A name that is blank, or repeats in any letter case, is replaced.
     pub fn of_text(names: impl IntoIterator<Item = String>) -> Vec<Self> {
-        let mut taken = HashSet::new();
-        let column = |(index, name): (usize, String)| {
-            let mut name = name
-                .replace(crate::syntax::is_unseen, " ")
-                .trim()
-                .to_owned();
-            if name.is_empty() {
-                name = format!("column{}", index + 1);
-            }
-            while !taken.insert(name.to_lowercase()) {
-                name = format!("{name}_{}", index + 1);
-            }
-            Self {
-                name,
-                sql_type: None,
-                keeps_null_text: false,
-            }
+        let column = |name| Self {
+            name,
+            sql_type: None,
+            keeps_null_text: false,
         };
-        names.into_iter().enumerate().map(column).collect()
+        Engine::PLAIN
+            .column_names(names)
+            .into_iter()
+            .map(column)
+            .collect()
     }
 }

@@ -3,6 +3,7 @@
 use recspan_core::Format;
 
 use crate::syntax::Syntax;
+use crate::tables::Tables;
 use crate::{Length, Loader};
 
 /// A system that loads records, and refuses some or dies on them.
@@ -18,6 +19,9 @@ pub struct Engine {
     /// How its SQL spells names and text.
     #[doc(hidden)]
     pub syntax: Syntax,
+    /// How it defines a table, if it has SQL.
+    #[doc(hidden)]
+    pub tables: Option<Tables>,
     pub(crate) loaders: &'static [Loader],
     /// The engines that this name stands for, each for the formats that it loads.
     pub(crate) variants: &'static [Engine],
@@ -42,6 +46,7 @@ impl Engine {
         evidence: Evidence::Read,
         length: Length::of(u64::MAX, ""),
         syntax: Syntax::STANDARD,
+        tables: None,
         loaders: &[],
         variants: &[],
         usual_format: None,

@@ -17,6 +17,7 @@ mod slot;
 mod statement;
 mod strict;
 mod syntax;
+mod tables;
 
 pub use call::{Call, Column};
 pub use codecs::Opener;

@@ -45,6 +45,7 @@ pub use jobs::check::{Quotation, check, quote_records};
 pub use jobs::clean::{CleanOptions, RestoreOptions, clean, restore};
 pub use jobs::layout::{Landmarks, PlanOptions, blocks, map, splits};
 pub use jobs::read::{Neighbourhood, RecordReader, Selection};
+pub use jobs::schema::schema;
 pub use jobs::shard::{ShardOptions, ShardSize, shard};
 pub use jobs::stats::{StatsOptions, stats};
 pub use jobs::verify::verify;

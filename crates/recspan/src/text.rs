@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use recspan_core::Overlong;
 use recspan_core::judge::Preview;
+use recspan_core::{Encoding, Overlong};
+use recspan_types::windows_1252;
 
 /// Escapes control characters and bytes that are not UTF-8, as `--delimiter` spells them.
 pub fn printable(bytes: &[u8]) -> Cow<'_, str> {
@@ -47,6 +48,23 @@ fn whole_characters(mut bytes: &[u8], is_cut: (bool, bool)) -> String {
     }
     let [before, after] = [is_cut.0, is_cut.1].map(|is_cut| if is_cut { "…" } else { "" });
     format!("{before}{}{after}", literal(bytes))
+}
+
+/// Bytes of a file as characters.
+pub(crate) fn decoded(bytes: &[u8], encoding: Encoding) -> String {
+    match encoding {
+        Encoding::Latin1 => bytes.iter().copied().map(char::from).collect(),
+        Encoding::Windows1252 => bytes.iter().copied().map(windows_1252).collect(),
+        _ => String::from_utf8_lossy(bytes).into_owned(),
+    }
+}
+
+/// `1,200,001`.
+pub(crate) fn grouped(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
 }
 
 /// `1 byte`, `2 bytes`.

@@ -128,6 +128,11 @@ pub fn of(verb: Verb) -> (&'static str, &'static str) {
             "  recspan restore cleaned --out original
   recspan restore s3://lake/good --quarantine s3://lake/bad --out original",
         ),
+        Verb::Schema => (
+            "Infer each column's type from every row, and print the SQL that loads them",
+            "  recspan schema samples/orders.csv
+  recspan schema samples/orders.csv --engine postgres > orders.sql",
+        ),
         Verb::Shard => (
             "Cut files between records, into shards that each load alone",
             "  recspan shard samples/orders.csv --parts 3 --out orders
@@ -163,6 +168,10 @@ pub fn adapted(argument: Arg, verb: Verb, name: &str) -> Arg {
         (Verb::Stats | Verb::Read | Verb::Shard, "engine") => {
             argument.help("Read quotes as this engine does")
         }
+        (Verb::Schema, "engine") => {
+            argument.help("Print CREATE TABLE and the load statement for this engine")
+        }
+        (Verb::Schema, "table") => argument.help("The table's name [default: after the input]"),
         (Verb::Blocks, "ownership") => {
             argument.help("Read the files, and list the records that block edges cut")
         }

@@ -32,6 +32,9 @@ impl Csv {
                 ("Finding", |row| matches!(row, Row::Finding(_)))
             }
             Action::Clean(_) => ("CleanedFile", |row| matches!(row, Row::Cleaned(_))),
+            Action::Schema => ("InferredColumn", |row| {
+                matches!(row, Row::InferredColumn(_))
+            }),
             Action::Shard(_) => ("Shard", |row| matches!(row, Row::Shard(_))),
             Action::Restore(_) => ("RestoredFile", |row| matches!(row, Row::Restored(_))),
             _ => ("CheckedFile", |row| matches!(row, Row::Checked(_))),

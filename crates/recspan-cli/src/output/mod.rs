@@ -8,6 +8,7 @@ mod flat;
 mod json;
 mod layout;
 mod picture;
+mod schema;
 mod shards;
 mod stats;
 mod summary;
@@ -44,6 +45,7 @@ pub struct Printer {
     /// Where findings are the point of the command, they set the exit status, and notes are results.
     judges: bool,
     notes_are_results: bool,
+    infers: bool,
     /// With a budget, the first finding does not settle the exit status.
     has_budget: bool,
     /// Until the first row, in the commands that have one for every file.
@@ -82,6 +84,7 @@ impl Printer {
             (_, Action::Clean(_) | Action::Restore(_)) => {
                 Box::new(cleaning::CleaningTable::new(action))
             }
+            (_, Action::Schema) => Box::new(schema::SchemaTable::default()),
             (_, Action::Shard(_)) => Box::new(shards::ShardTable::new()),
             _ => Box::new(findings::FindingsTable::new(request, is_verbose)),
         };
@@ -90,6 +93,7 @@ impl Printer {
             console,
             view,
             judges,
+            infers: matches!(action, Action::Schema),
             notes_are_results: judges && format != Format::Csv,
             lacks_files: judges
                 || matches!(
@@ -100,6 +104,7 @@ impl Printer {
             warnings: (format == Format::Table && !is_verbose).then(Default::default),
             readings: (format == Format::Table
                 && !judges
+                && !(matches!(action, Action::Schema) && inputs.load.engine.is_some())
                 && !matches!(action, Action::Report { .. } | Action::Read { .. })
                 && inputs.load.detects())
             .then(Vec::new),
@@ -150,6 +155,12 @@ impl Printer {
                     _ = writeln!(self.console, "{} is read as {reading}.", dialect.path);
                     known.push(reading);
                 }
+            }
+            // The table stands on standard output, where it may be piped to a database.
+            Row::Finding(finding) if self.infers => {
+                self.status = self.status.max(FOUND_SOMETHING);
+                let problem = format_args!("{}: {}", finding.path, finding.message);
+                self.console.complain(finding.kind, problem);
             }
             Row::Finding(_) if self.judges => self.status = self.status.max(FOUND_SOMETHING),
             // It comes after all findings, and has the last word on them.

@@ -12,6 +12,15 @@ pub(super) const ENGINE: Engine = Engine {
         "32 MB a row on Athena's limitations page, read as decimal",
     ),
     syntax: Syntax::HIVE,
+    tables: Some(Tables {
+        float: "double",
+        time: "",
+        timestamptz: "",
+        csv_is_text: true,
+        letters: NameLetters::Words,
+        most_name_bytes: 255,
+        ..Tables::STANDARD
+    }),
     loaders: &[CSV, TEXT, JSON],
     ..Engine::PLAIN
 };

@@ -12,6 +12,20 @@ pub(super) const ENGINE: Engine = Engine {
     title: "BigQuery",
     length: Length::of(100 * MIB, "100 MB a row on BigQuery's quotas page"),
     syntax: SQL,
+    tables: Some(Tables {
+        boolean: "BOOL",
+        integer: "INT64",
+        decimal: "BIGNUMERIC({})",
+        float: "FLOAT64",
+        date: "DATE",
+        time: "TIME",
+        timestamp: "DATETIME",
+        timestamptz: "TIMESTAMP",
+        json: "JSON",
+        most_name_bytes: 300,
+        letters: NameLetters::Words,
+        ..Tables::STANDARD
+    }),
     loaders: &[CSV, JSON],
     ..Engine::PLAIN
 };

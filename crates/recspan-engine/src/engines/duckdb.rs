@@ -25,6 +25,19 @@ const CSV_ENGINE: Engine = Engine {
         )
     },
     syntax: SQL,
+    tables: Some(Tables {
+        boolean: "BOOLEAN",
+        integer: "BIGINT",
+        decimal: "DECIMAL({})",
+        float: "DOUBLE",
+        date: "DATE",
+        time: "TIME",
+        timestamp: "TIMESTAMP",
+        timestamptz: "TIMESTAMPTZ",
+        uuid: "UUID",
+        json: "JSON",
+        ..Tables::STANDARD
+    }),
     loaders: &[CSV],
     usual_format: Some(Csv),
     ..Engine::PLAIN

@@ -53,6 +53,7 @@ mod words {
     pub(super) use crate::slot::Slot::{self, Allowed, Always};
     pub(super) use crate::slot::{Clause, Local, Paths, Template, Wildcards};
     pub(super) use crate::syntax::{Strings, Syntax};
+    pub(super) use crate::tables::{NameLetters, Tables};
     pub(super) use crate::{Engine, Pitfall};
 
     pub(super) const USUAL: Grammar = Grammar::PLAIN;

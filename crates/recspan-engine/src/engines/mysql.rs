@@ -18,6 +18,20 @@ pub(super) const ENGINE: Engine = Engine {
         )
     },
     syntax: SQL,
+    tables: Some(Tables {
+        float: "double",
+        time: "time(6)",
+        timestamp: "datetime(6)",
+        // Its `timestamp` ends in 2038.
+        timestamptz: "",
+        json: "json",
+        most_name_bytes: 64,
+        letters: NameLetters::Basic,
+        reserved: &["db_row_id", "db_trx_id", "db_roll_ptr", "fts_doc_id"],
+        members: ("JSON_TABLE(doc, '$' COLUMNS ({})) AS members", " PATH {}"),
+        around: ("SET NAMES utf8mb4;\n", " DEFAULT CHARSET=utf8mb4"),
+        ..Tables::STANDARD
+    }),
     loaders: &[TABLE, JSON],
     ..Engine::PLAIN
 };

@@ -14,6 +14,15 @@ pub(super) const ENGINE: Engine = Engine {
         )
     },
     syntax: SQL,
+    tables: Some(Tables {
+        decimal: "numeric",
+        uuid: "uuid",
+        json: "jsonb",
+        most_name_bytes: 63,
+        reserved: &["tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"],
+        members: ("jsonb_to_record(doc) AS members({})", ""),
+        ..Tables::STANDARD
+    }),
     loaders: &[CSV, TEXT, JSON],
     ..Engine::PLAIN
 };

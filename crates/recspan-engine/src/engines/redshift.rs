@@ -20,6 +20,11 @@ pub(super) const ENGINE: Engine = Engine {
         )
     },
     syntax: SQL,
+    tables: Some(Tables {
+        most_name_bytes: 127,
+        reserved: &["oid", "tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"],
+        ..Tables::STANDARD
+    }),
     loaders: &[CSV, JSON],
     ..Engine::PLAIN
 };

@@ -14,6 +14,19 @@ pub(super) const ENGINE: Engine = Engine {
         "the most that Snowflake holds in a VARCHAR or a VARIANT",
     ),
     syntax: SQL,
+    tables: Some(Tables {
+        boolean: "BOOLEAN",
+        integer: "BIGINT",
+        decimal: "NUMBER({})",
+        float: "DOUBLE",
+        date: "DATE",
+        time: "TIME",
+        timestamp: "TIMESTAMP_NTZ",
+        timestamptz: "TIMESTAMP_TZ",
+        json: "VARIANT",
+        most_name_bytes: 255,
+        ..Tables::STANDARD
+    }),
     loaders: &[CSV, TEXT, JSON],
     ..Engine::PLAIN
 };

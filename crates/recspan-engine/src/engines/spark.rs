@@ -19,6 +19,14 @@ pub(super) const ENGINE: Engine = Engine {
         ..Length::of(0, "measured on Spark 4.3, with two tasks to a heap")
     },
     syntax: Syntax::HIVE,
+    tables: Some(Tables {
+        float: "double",
+        time: "",
+        timestamp: "timestamp_ntz",
+        timestamptz: "timestamp",
+        reserved: &["_corrupt_record"],
+        ..Tables::STANDARD
+    }),
     loaders: &[CSV, JSON, LINES, FIXED],
     ..Engine::PLAIN
 };

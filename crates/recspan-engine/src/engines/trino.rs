@@ -14,6 +14,16 @@ pub(super) const ENGINE: Engine = Engine {
         }),
         ..Length::of(100 * MIB, "100 MiB in Trino's HiveConfig")
     },
+    tables: Some(Tables {
+        float: "double",
+        time: "",
+        timestamp: "timestamp(3)",
+        timestamptz: "",
+        csv_is_text: true,
+        most_name_bytes: 128,
+        letters: NameLetters::Words,
+        ..Tables::STANDARD
+    }),
     loaders: &[CSV, TEXT, JSON],
     ..Engine::PLAIN
 };

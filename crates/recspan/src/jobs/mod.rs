@@ -5,6 +5,7 @@ pub mod check;
 pub mod clean;
 pub mod layout;
 pub mod read;
+pub(crate) mod schema;
 pub mod shard;
 pub mod stats;
 pub mod verify;

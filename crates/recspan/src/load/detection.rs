@@ -21,8 +21,10 @@ impl Load {
     }
 
     fn asks_only_length(&self) -> bool {
-        let has_other_rule =
-            self.engine.is_some() || self.encoding.is_some() || self.min_rows.is_some();
+        let has_other_rule = self.wants_columns
+            || self.engine.is_some()
+            || self.encoding.is_some()
+            || self.min_rows.is_some();
         self.max_length.is_some() && !has_other_rule && !self.has_rule_for_tables()
     }
 
@@ -32,7 +34,9 @@ impl Load {
 
     /// Whether an option makes sense only for a table, so that even one column is read as one.
     pub(super) fn is_meant_as_table(&self) -> bool {
-        self.has_rule_for_tables() || self.engine_format() == Some(Format::Csv)
+        self.wants_columns
+            || self.has_rule_for_tables()
+            || self.engine_format() == Some(Format::Csv)
     }
 
     fn refuses_json(&self) -> bool {

@@ -5,6 +5,7 @@ use std::num::NonZeroU64;
 use recspan_core::judge::MAX_COLUMNS;
 use recspan_core::{Dialect, Encoding, FileDialect, FindingKind, Format, Framing, Unit};
 use recspan_source::message;
+use recspan_types::infer::Hints;
 
 use super::{Engine, Limit};
 use crate::error::{Error, Result};
@@ -42,6 +43,18 @@ pub struct Load {
     pub min_rows: Option<u64>,
     /// Findings that are not reported, and whose records stay.
     pub allow: Vec<FindingKind>,
+    /// What the loader will be told is NULL, in place of its own markers.
+    pub nulls: Vec<String>,
+    /// How dates are written, in `strftime`'s letters.
+    pub date_format: Option<String>,
+    /// How timestamps are.
+    pub timestamp_format: Option<String>,
+    /// Whether `1,200` is a little over one, where nothing else tells.
+    pub decimal_comma: bool,
+    /// The table's name.
+    pub table: Option<String>,
+    /// Set by a job for which even a file of one column is a table.
+    pub(crate) wants_columns: bool,
     /// Shrinks the engine's limit, and keeps its way of counting.
     #[cfg(test)]
     pub(crate) scaled_limit: Option<u64>,
@@ -109,6 +122,15 @@ impl Load {
             ..self.clone()
         }
         .given_dialect()
+    }
+
+    /// What settles the values that fit two readings.
+    pub(crate) fn hints(&self) -> Hints {
+        let mut formats = self.date_format.iter().chain(&self.timestamp_format);
+        Hints {
+            decimal_comma: self.decimal_comma,
+            day_first: formats.find_map(|format| Some(format.find("%d")? < format.find("%m")?)),
+        }
     }
 
     /// Refuses settings that suit no file.

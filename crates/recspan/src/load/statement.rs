@@ -119,7 +119,7 @@ impl FileLoad {
 }
 
 impl Loading<'_> {
-    fn call(&self) -> Call<'_> {
+    pub fn call(&self) -> Call<'_> {
         let path = (!self.opening.is_pipe).then(|| self.path.as_os_str());
         Call {
             codec: self.codec,

@@ -44,6 +44,8 @@ pub enum Action {
     Clean(CleanOptions),
     /// Runs [`restore`](crate::restore).
     Restore(RestoreOptions),
+    /// Runs [`schema`](crate::schema).
+    Schema,
     /// Runs [`shard`](crate::shard).
     Shard(ShardOptions),
     /// Writes the HTML page. This crate has no templates, so only the command and Python run it.

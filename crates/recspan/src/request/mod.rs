@@ -123,6 +123,7 @@ impl Request {
             },
             Action::Clean(options) => crate::clean(inputs, options, sink),
             Action::Restore(options) => crate::restore(options, sink),
+            Action::Schema => crate::schema(inputs, sink),
             Action::Shard(options) => crate::shard(inputs, options, sink),
             Action::Report { .. } => Err(Error::invalid(
                 "only the command and the Python package write reports",

@@ -42,6 +42,7 @@ impl Values {
             Verb::Check => Action::Check,
             Verb::Clean => Action::Clean(self.clean()?),
             Verb::Restore => Action::Restore(self.restore(inputs)?),
+            Verb::Schema => Action::Schema,
             Verb::Shard => Action::Shard(self.shard()?),
             Verb::Report => Action::Report {
                 out: self.out()?.into(),
@@ -120,6 +121,12 @@ impl Values {
             max_field_lengths: self.max_field_length.clone(),
             unit: self.unit.unwrap_or_default(),
             allow: self.allow.clone(),
+            nulls: self.null.clone(),
+            date_format: self.date_format.clone(),
+            timestamp_format: self.timestamp_format.clone(),
+            decimal_comma: self.decimal_comma,
+            table: self.table.clone(),
+            wants_columns: false,
             #[cfg(test)]
             scaled_limit: None,
         };

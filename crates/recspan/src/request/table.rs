@@ -75,9 +75,9 @@ options! {
     }
     "Rules" {
         /// Find all that this engine refuses, drops or tears [default: only Spark's limit on length]
-        engine: Option<&'static Engine> = "NAME", STATS | READ | SHARD | JUDGES;
+        engine: Option<&'static Engine> = "NAME", STATS | READ | SHARD | JUDGES | SCHEMA;
         /// A record fails when its length in bytes is greater; it replaces the engine's limit
-        max_length: Option<Size> = "SIZE", JUDGES;
+        max_length: Option<Size> = "SIZE", JUDGES | SCHEMA;
         /// The JVM's heap, from which the limit of spark and hadoop follows [default: 1g]
         heap: Option<PositiveSize> = "SIZE", JUDGES | VERIFY;
         /// The longest value of a column, given by name or number, or else of every column
@@ -85,9 +85,21 @@ options! {
         /// The inputs together must have this many rows [default: 1 for tables and JSON lines]
         min_rows: Option<u64> = "N", JUDGES;
         /// Do not report this kind of finding, and keep its records
-        allow: Vec<FindingKind> = "KIND", JUDGES;
+        allow: Vec<FindingKind> = "KIND", JUDGES | SCHEMA;
         /// A budget of bad records for the whole run; the exit status is 0 within it, and 1 beyond
         max_rejects: Option<MaxRejects> = "N|P%", CHECK | CLEAN;
+    }
+    "Table" {
+        /// The table's name [default: after the input]
+        table: Option<String> = "NAME", SCHEMA;
+        /// What the loader will be told is NULL [default: the engine's own]
+        null: Vec<String> = "TEXT", SCHEMA;
+        /// How dates are written, in strftime's letters
+        date_format: Option<String> = "FORMAT", SCHEMA;
+        /// How timestamps are written
+        timestamp_format: Option<String> = "FORMAT", SCHEMA;
+        /// A comma marks decimals and a point thousands, where the values do not tell
+        decimal_comma: bool, SCHEMA;
     }
     "Plan" {
         /// Whose rules cut the files: Hadoop's current API, its old one (and sc.textFile), or Spark SQL [default: mapreduce]
@@ -127,19 +139,19 @@ options! {
         /// A character that makes the next one data; a doubled quote always is
         escape: Option<Character> = "CHAR", READERS;
         /// Each record is one JSON value
-        jsonl: bool, READ | STATS | JUDGES | SHARD;
+        jsonl: bool, READ | STATS | JUDGES | SHARD | SCHEMA;
         /// The first N lines, such as a title, are not rows; they are not judged, and clean keeps them
-        skip_lines: Option<u64> = "N", READ | STATS | JUDGES | SHARD;
+        skip_lines: Option<u64> = "N", READ | STATS | JUDGES | SHARD | SCHEMA;
         /// The last N lines, such as totals, are not rows
-        skip_footer: Option<u64> = "N", STATS | JUDGES | SHARD;
+        skip_footer: Option<u64> = "N", STATS | JUDGES | SHARD | SCHEMA;
         /// The first row of a table names its columns
-        header: bool, STATS | JUDGES | SHARD;
+        header: bool, STATS | JUDGES | SHARD | SCHEMA;
         /// The first row of a table is data
-        no_header: bool, STATS | JUDGES | SHARD;
+        no_header: bool, STATS | JUDGES | SHARD | SCHEMA;
         /// The fields in a row [default: those in the first row]
-        fields: Option<NonZeroU64> = "N", JUDGES;
+        fields: Option<NonZeroU64> = "N", JUDGES | SCHEMA;
         /// What the loader will be told: utf-8, latin1 or windows-1252; nothing is transcoded [default: utf-8]
-        encoding: Option<Encoding> = "NAME", JUDGES;
+        encoding: Option<Encoding> = "NAME", JUDGES | SCHEMA;
     }
     "Files" {
         /// Take only the files of a directory or glob that match

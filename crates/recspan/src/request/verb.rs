@@ -59,6 +59,8 @@ verbs! {
     Clean = "clean" in CLEAN,
     /// Joins cleaned files and their quarantine into the originals.
     Restore = "restore" in RESTORE,
+    /// Infers a table from every row.
+    Schema = "schema" in SCHEMA,
     /// Cuts files between records, into shards that each load alone.
     Shard = "shard" in SHARD,
     /// Writes an HTML page.

@@ -4,6 +4,7 @@ mod dialect;
 mod figures;
 mod findings;
 mod layout;
+mod schema;
 mod written;
 
 use serde::Serialize;
@@ -14,6 +15,7 @@ pub use dialect::{FoundDialect, Layout};
 pub use figures::*;
 pub use findings::*;
 pub use layout::*;
+pub use schema::*;
 pub use written::*;
 
 /// Takes a job's rows. An error from it ends the job.
@@ -62,6 +64,12 @@ pub enum Row {
     Outcome(CleanOutcome),
     /// A file that `shard` wrote.
     Shard(Shard),
+    /// One column of the table that `schema` found.
+    #[serde(rename = "column")]
+    InferredColumn(InferredColumn),
+    /// That table.
+    #[serde(rename = "table")]
+    InferredTable(InferredTable),
     /// A file failed. The job goes on with the next.
     Error(Error),
 }

@@ -6,4 +6,5 @@ pub mod inspect;
 pub mod job;
 pub mod one_table;
 pub mod scan;
+pub(crate) mod survey;
 pub mod target;

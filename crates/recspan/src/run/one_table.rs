@@ -50,7 +50,7 @@ impl OneTable {
     pub fn new(inputs: &Inputs) -> Self {
         let load = &inputs.load;
         Self {
-            is_one: load.engine.is_some(),
+            is_one: load.wants_columns || load.engine.is_some(),
             compares: !load.allow.contains(&FindingKind::HeaderMismatch),
             min_rows: load.min_rows,
             counts_rows: !load.allow.contains(&FindingKind::TooFewRows),
