@@ -55,7 +55,7 @@ impl Details {
             .kinds
             .iter()
             .map(|kind| &kind.examples[0])
-            .find(|finding| is_of_whole_file(finding));
+            .find(|finding| is_of_whole_file(finding) && !finding.is_of_a_layout);
         let note = self.notes.iter().find(|note| means_misread(note.kind));
         let message = first
             .map(|finding| &finding.message)

@@ -57,6 +57,8 @@ pub struct Digest {
     pub total: Option<Figures>,
     by_status: [u64; Status::Passing as usize + 1],
     pub findings: u64,
+    /// Whether an open quote makes some file's figures those of fewer, longer records.
+    pub has_joined_records: bool,
     pub files_with_findings: u64,
     /// In how many files each kind of finding was looked for.
     pub checked: BTreeMap<FindingKind, u64>,
@@ -209,6 +211,8 @@ impl Digest {
             Status::Passing
         };
         self.findings += findings;
+        self.has_joined_records |=
+            details.records > stats.figures.records + stats.figures.empty_records;
         self.files_with_findings += u64::from(findings > 0);
         (stats.figures.longest, stats.figures.histogram) = (Vec::new(), None);
         self.list(Listed {

@@ -61,9 +61,9 @@ impl Message {
         }
     }
 
-    /// With a capital letter and a full stop.
+    /// With a capital letter, but no full stop, which would be copied with a command at its end.
     pub fn sentence(text: &str) -> Self {
-        let mut message = Self::new(format_args!("{text}."));
+        let mut message = Self::new(text);
         if let Some(first) = message.text.get_mut(..1) {
             first.make_ascii_uppercase();
         }
@@ -93,7 +93,7 @@ mod tests {
         let message = Message::sentence("a <b> in 2048 bytes.csv; see `x&y`");
         assert_eq!(
             message.to_string(),
-            "A &#60;b&#62; in 2048 bytes.csv; see <code>x&#38;y</code>."
+            "A &#60;b&#62; in 2048 bytes.csv; see <code>x&#38;y</code>"
         );
     }
 }

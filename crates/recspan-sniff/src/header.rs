@@ -181,7 +181,7 @@ fn without_damage(mut value: &[u8]) -> &[u8] {
     value
 }
 
-fn is_column_word(value: &[u8]) -> bool {
+pub(crate) fn is_column_word(value: &[u8]) -> bool {
     let mut words = value.rsplit(|byte| b"_ .".contains(byte));
     words
         .next()

@@ -2,7 +2,7 @@
 //!
 //! [`sniff`] runs these stages, each in a file of its own, and stops at the first that decides:
 //!
-//! 1. `plain`: the early way out, for commas under an obvious header.
+//! 1. `plain`: the early ways out, for an obvious table, JSON lines or log.
 //! 2. `foreign`: not text at all, or a web page.
 //! 3. `json`: JSON lines, or one JSON document.
 //! 4. `separator`: the reading that gives the most regular rows and the tidiest values.
@@ -76,7 +76,13 @@ pub struct Sniffed {
 
 /// Finds the dialect of the file that `sample` is from.
 pub fn sniff(sample: &Sample, given: &Given) -> Sniffed {
-    let mut found = plain::sniff(sample, given).unwrap_or_else(|| run_stages(sample, given));
+    let mut found = match plain::sniff(sample, given) {
+        Some(dialect) => Sniffed {
+            dialect,
+            doubts: Vec::new(),
+        },
+        None => run_stages(sample, given),
+    };
     let dialect = &mut found.dialect;
     dialect.encoding = given.encoding;
     dialect.skip_lines = given.skip_lines.unwrap_or(dialect.skip_lines);

@@ -1,73 +1,165 @@
-//! The early way out for the commonest file: commas, under a header that is plainly one. With many
-//! small files, the other stages would cost more than the check itself.
+//! The early ways out for the commonest files. With many small ones, the other stages would cost more
+//! than the check itself.
 
+use std::ops::Range;
+
+use memchr::{memchr, memchr_iter, memchr2_iter};
 use recspan_core::judge::{Quoting, sketch_fields};
-use recspan_core::{Dialect, FileDialect, Framing};
+use recspan_core::{Dialect, FileDialect, Framing, Terminator};
 
 use crate::grid::Cell;
+use crate::header::is_column_word;
 use crate::value::is_number;
-use crate::{Given, Sample, Sniffed, footer};
+use crate::{Given, Sample, footer, prose};
 
-/// The header and this many rows are looked at.
-const ROWS: usize = 3;
+/// So many lines are looked at.
+const LINES: usize = 4;
+const SEPARATORS: &[u8] = b",;\t|";
 
-pub(crate) fn sniff(sample: &Sample, given: &Given) -> Option<Sniffed> {
+pub(crate) fn sniff(sample: &Sample, given: &Given) -> Option<FileDialect> {
     let (text, name) = (sample.text(), sample.name);
-    if name.is_log || name.binary.is_some() || given.skip_lines.is_some_and(|lines| lines > 0) {
+    if name.binary.is_some() || given.skip_lines.is_some_and(|lines| lines > 0) {
         return None;
     }
-    let mut feeds = memchr::memchr_iter(b'\n', text.bytes);
-    let header = &text.bytes[..feeds.next()?];
-    let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_,\" -.()\r".contains(byte);
-    if !header.iter().all(is_in_name) {
+    let start = &text.bytes[..=memchr_iter(b'\n', text.bytes).take(LINES).last()?];
+    let lines = start
+        .split_inclusive(|&byte| byte == b'\n')
+        .map(<[u8]>::trim_ascii_end);
+    let first = lines.clone().next()?;
+    let is_object = |line: &[u8]| line.starts_with(b"{\"") && line.ends_with(b"}");
+    let as_lines = |jsonl| {
+        let has_cr = start.ends_with(b"\r\n");
+        let terminator = Some(if has_cr {
+            Terminator::CrLf
+        } else {
+            Terminator::Lf
+        });
+        Some(FileDialect {
+            jsonl,
+            terminator,
+            ..FileDialect::default()
+        })
+    };
+    match () {
+        _ if memchr(b'\r', first).is_some() => None,
+        _ if is_object(first) => {
+            as_lines(true).filter(|_| !name.is_log && lines.clone().all(is_object))
+        }
+        _ if given.is_table || name.separator.is_some() => table(sample, given, start, first),
+        _ if prose::is_log_line(first) => as_lines(false).filter(|_| {
+            first.is_ascii()
+                && !first.contains(&0)
+                && !name.is_json_lines
+                && lines.clone().all(prose::is_log_line)
+        }),
+        _ if name.is_log || name.is_json_lines => None,
+        _ => table(sample, given, start, first),
+    }
+}
+
+/// `start` is the first few lines, and `first` the first of them.
+fn table(sample: &Sample, given: &Given, start: &[u8], first: &[u8]) -> Option<FileDialect> {
+    let separator = *first.iter().find(|byte| SEPARATORS.contains(byte))?;
+    let is_plain = |byte: &u8| {
+        byte.is_ascii_alphanumeric() || *byte == separator || b"_\" -.()/:@".contains(byte)
+    };
+    if !first.iter().all(is_plain) {
         return None;
     }
-    let bytes = &text.bytes[..=feeds.take(ROWS).last()?];
-    let framing = Framing::lines().with_csv(Dialect::default()).ok()?;
-    let (rows, separators) = sketch_fields(&framing, bytes, false);
-    let [head, row, ..] = &rows[..] else {
+    let framing = Framing::lines()
+        .with_csv(Dialect::new(separator, b'"', None).ok()?)
+        .ok()?;
+    let (rows, separators) = sketch_fields(&framing, start, false);
+    let [head, next, ..] = &rows[..] else {
         return None;
     };
     let width = head.fields as usize;
-    let are_alike = rows.iter().all(|row| {
-        (row.fields, row.terminator, row.quotes) == (head.fields, head.terminator, Quoting::Sound)
-    });
-    if width < 2 || !are_alike {
+    let mut shapes = rows
+        .iter()
+        .map(|row| (row.fields, row.terminator, row.quotes));
+    if width < 2 || !shapes.all(|shape| shape == (head.fields, head.terminator, Quoting::Sound)) {
         return None;
     }
-    let values = |span: &std::ops::Range<usize>, separators: &[usize]| {
-        let starts = [span.start]
-            .into_iter()
-            .chain(separators.iter().map(|at| at + 1));
-        let ends = separators.iter().copied().chain([span.end]);
-        starts
-            .zip(ends)
-            .map(|(start, end)| Cell::new(&bytes[start..end], Some(b'"')).value)
-            .collect::<Vec<_>>()
+    let names = values(start, &head.value, &separators[..width - 1]);
+    let below = values(start, &next.value, &separators[width - 1..2 * (width - 1)]);
+    let is_name = |name: &[u8]| {
+        let is_word =
+            name.first().is_some_and(u8::is_ascii_alphabetic) && !name.eq_ignore_ascii_case(b"na");
+        is_word
+            && !name.iter().any(|byte| b":@".contains(byte))
+            && name.iter().filter(|&&byte| byte == b' ').count() < 4
     };
-    let names = values(&head.value, &separators[..width - 1]);
-    let is_name = |name: &&[u8]| {
-        name.first().is_some_and(u8::is_ascii_alphabetic)
-            && name.len() > usize::from(name.eq_ignore_ascii_case(b"na")) * 2
+    let header = match names.clone().all(is_name) {
+        true => {
+            (below.clone().any(is_number) || names.clone().any(is_column_word)).then_some(true)?
+        }
+        false => is_like(names, below)
+            .then_some(false)
+            .filter(|_| sample.name.separator.is_some() || !first.contains(&b' '))?,
     };
-    let is_header = names.iter().all(is_name)
-        && values(&row.value, &separators[width - 1..2 * (width - 1)])
-            .into_iter()
-            .any(is_number);
-    // Later rows may show an escape or single quotes.
-    let is_quoted_otherwise = memchr::memchr2_iter(b'\\', b'\'', text.bytes)
-        .any(|at| text.bytes[at] == b'\\' || at == 0 || b",\n ".contains(&text.bytes[at - 1]));
     let may_have_footer = given.skip_footer.is_none()
         && sample
             .end
-            .is_some_and(|end| footer::is_possible(end, b',', width));
-    (is_header && !is_quoted_otherwise && !may_have_footer).then(|| Sniffed {
-        dialect: FileDialect {
+            .is_some_and(|end| footer::is_possible(end, separator, width));
+    (!may_have_footer && !may_quote_otherwise(sample.text().bytes, separator)).then(|| {
+        FileDialect {
             framing,
-            header: given.header.unwrap_or(true),
+            header: given.header.unwrap_or(header),
             terminator: Some(head.terminator),
             ..FileDialect::default()
-        },
-        doubts: Vec::new(),
+        }
     })
+}
+
+fn values<'a>(
+    bytes: &'a [u8],
+    row: &Range<usize>,
+    separators: &'a [usize],
+) -> impl Iterator<Item = &'a [u8]> + Clone + use<'a> {
+    let starts = [row.start]
+        .into_iter()
+        .chain(separators.iter().map(|at| at + 1));
+    let ends = separators.iter().copied().chain([row.end]);
+    starts
+        .zip(ends)
+        .map(|(start, end)| Cell::new(&bytes[start..end], Some(b'"')).value)
+}
+
+/// Whether two rows have numbers in the same places, which in the first can be no years or positions.
+fn is_like<'a>(
+    first: impl Iterator<Item = &'a [u8]> + Clone,
+    next: impl Iterator<Item = &'a [u8]>,
+) -> bool {
+    let may_name_column = |value: &&[u8]| {
+        matches!(
+            value,
+            [b'0'..=b'3'] | [b'1', b'9', _, _] | [b'2', b'0', _, _]
+        )
+    };
+    first.clone().any(is_number)
+        && first.clone().filter(may_name_column).count() < 2
+        && first
+            .zip(next)
+            .all(|(upper, lower)| is_number(upper) == is_number(lower) && !is_column_word(upper))
+}
+
+/// Whether later rows may show an escape, single quotes, or quotes that are data.
+fn may_quote_otherwise(bytes: &[u8], separator: u8) -> bool {
+    let may_be_unquoted = b"\t|".contains(&separator);
+    let is_sign = |at: usize| match bytes[at] {
+        b'\\' => {
+            may_be_unquoted
+                || bytes
+                    .get(at + 1)
+                    .is_some_and(|&next| [b'"', b'\n', separator].contains(&next))
+        }
+        _ => {
+            let before = bytes[..at].strip_suffix(b" ").unwrap_or(&bytes[..at]);
+            before
+                .last()
+                .is_none_or(|&last| last == b'\n' || last == separator)
+        }
+    };
+    memchr2_iter(b'\\', b'\'', bytes).any(is_sign)
+        || may_be_unquoted && memchr(b'"', bytes).is_some()
 }

@@ -67,9 +67,9 @@ pub(crate) fn is_table(grid: &Grid, first: usize, name: Name) -> bool {
             && has_names
             && regular == 1.0
             && rows.len() > 1
-            && !is_log_line(grid, head);
+            && !is_log_row(grid, head);
     }
-    if has_names && !is_log_line(grid, head) && (spaced < 0.3 || votes.by_sort > 0) {
+    if has_names && !is_log_row(grid, head) && (spaced < 0.3 || votes.by_sort > 0) {
         let divided = part(&|row| row.width() > 1);
         let is_terse =
             !grid.bytes(head).contains(&b' ') && spaced == 0.0 && tidy >= 0.85 && divided > 0.5;
@@ -79,7 +79,7 @@ pub(crate) fn is_table(grid: &Grid, first: usize, name: Name) -> bool {
             return true;
         }
     }
-    if !has_header && part(&|row| is_log_line(grid, row)) >= 0.3
+    if !has_header && part(&|row| is_log_row(grid, row)) >= 0.3
         || part(&|row| grid.filled(row) > 1) < 0.25
     {
         return false;
@@ -111,45 +111,35 @@ pub(crate) fn is_table(grid: &Grid, first: usize, name: Name) -> bool {
     }
 }
 
-fn is_log_line(grid: &Grid, row: &Row) -> bool {
-    let line = grid.bytes(row);
+/// Whether a line has a level beside a time or in front, or is a web server's.
+pub(crate) fn is_log_line(line: &[u8]) -> bool {
     let start = &line[..line.len().min(72)];
-    let mut words = start.split(|byte| !byte.is_ascii_alphabetic());
-    let has_clock = start
-        .windows(5)
-        .any(|bytes| matches!(bytes, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9', b':']));
-    let cells = grid.cells(row);
-    let has_level = match has_clock {
-        true => words.any(|word| is_one_of(word, &LEVELS)),
-        false => words.find(|word| !word.is_empty()).is_some_and(|word| {
-            is_one_of(word, &LEVELS) && word.iter().all(u8::is_ascii_uppercase)
-        }),
+    let is_level = |word: &[u8]| word.len() > 2 && is_one_of(word, &LEVELS);
+    let mut words = start
+        .split(|byte| !byte.is_ascii_alphabetic())
+        .filter(|word| !word.is_empty());
+    let has_level = match holds_clock(start) {
+        true => words.any(is_level),
+        false => words
+            .next()
+            .is_some_and(|word| word.iter().all(u8::is_ascii_uppercase) && is_level(word)),
     };
-    // In a table a time is a value of its own. In a log it starts a sentence, or has milliseconds
-    // after a comma.
-    let holds_clock = |value: &[u8]| {
-        value
-            .windows(4)
-            .any(|bytes| matches!(bytes, [b':', b'0'..=b'5', b'0'..=b'9', b':']))
-    };
-    let starts_sentence = holds_clock(cells[0].value)
-        && Sort::of(cells[0].value) == Sort::Text
-        && cells[0].value.len() > 32;
-    let has_millis = holds_clock(cells[0].value)
-        && cells.get(1).is_some_and(|cell| {
-            matches!(
-                cell.value,
-                [
-                    b'0'..=b'9',
-                    b'0'..=b'9',
-                    b'0'..=b'9',
-                    b' ' | b']' | b':' | b'\t' | b'|',
-                    ..
-                ]
-            )
-        });
-    let is_request = memmem::find(line, b" HTTP/").is_some();
-    has_level || starts_sentence || has_millis || is_request
+    has_level || memchr::memchr_iter(b'/', line).any(|at| line[..at].ends_with(b" HTTP"))
+}
+
+fn holds_clock(bytes: &[u8]) -> bool {
+    (bytes.windows(4)).any(|bytes| matches!(bytes, [b':', b'0'..=b'5', b'0'..=b'9', b':']))
+}
+
+/// In a table a time is a value of its own. In a log it starts a sentence, or has milliseconds after
+/// a comma.
+fn is_log_row(grid: &Grid, row: &Row) -> bool {
+    let (first, second) = (grid.cells(row)[0].value, grid.cells(row).get(1));
+    let starts_sentence = Sort::of(first) == Sort::Text && first.len() > 32;
+    let has_millis = second.is_some_and(|cell| {
+        matches!(cell.value.split_at_checked(3), Some((digits, [next, ..])) if digits.iter().all(u8::is_ascii_digit) && b" ]:\t|".contains(next))
+    });
+    is_log_line(grid.bytes(row)) || holds_clock(first) && (starts_sentence || has_millis)
 }
 
 /// Whether runs of spaces set the same number of values in each line.

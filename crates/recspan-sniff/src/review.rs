@@ -18,12 +18,9 @@ pub fn review(sample: &Sample, dialect: &FileDialect) -> Vec<Doubt> {
         skip_footer: Some(dialect.skip_footer).filter(is_nonzero),
         encoding: dialect.encoding,
     };
-    let is_plain = dialect.format() == Format::Csv
-        && dialect
-            .framing
-            .dialect()
-            .is_some_and(|own| is_same(own, Dialect::default()));
-    if is_plain && plain::sniff(sample, &given).is_some() {
+    let is_as_given =
+        |found: FileDialect| found.jsonl == dialect.jsonl && found.framing == dialect.framing;
+    if plain::sniff(sample, &given).is_some_and(is_as_given) {
         return Vec::new();
     }
     if let Some(foreign) = foreign(sample, &dialect.framing) {

@@ -145,7 +145,7 @@ impl<'a> Text<'a> {
     }
 
     pub fn usual_terminator(self) -> Option<Terminator> {
-        let text = self.first(4 << 10);
+        let text = self.first(2 << 10);
         let lines = sketch(&Framing::lines(), text.bytes, text.is_whole);
         usual_terminator(lines.iter().map(|line| line.terminator))
     }

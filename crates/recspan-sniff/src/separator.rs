@@ -28,7 +28,7 @@ const OF_LONG_SEPARATORS: &[u8] = b"|$~^:#@*!%";
 const ONE_COLUMN: f32 = 0.5;
 const QUOTES: [u8; 3] = *b"\"'~";
 /// The values whose tidiness is measured, for each reading.
-const MEASURED_CELLS: usize = 600;
+const MEASURED_CELLS: usize = 300;
 
 /// One way to cut the sample, and how well it fits.
 pub(crate) struct Reading<'a> {
@@ -46,10 +46,15 @@ pub(crate) fn is_usual(separator: Separator) -> bool {
 }
 
 /// The best reading for each separator that occurs, and that as one column. The best is first.
-pub(crate) fn readings(text: Text, name: Name) -> Vec<Reading> {
+pub(crate) fn readings(text: Text, name: Name, is_table: bool) -> Vec<Reading> {
+    // What need not be a table is one only if a usual separator is in many lines.
+    let lines = memchr::memchr_iter(b'\n', text.bytes).count();
+    let is_frequent = |byte: u8| {
+        is_usual(byte.into()) && memchr::memchr_iter(byte, text.bytes).count() * 4 >= lines
+    };
     let singles = CANDIDATES
         .into_iter()
-        .filter(|(byte, _)| text.bytes.contains(byte));
+        .filter(|(byte, _)| text.bytes.contains(byte) && (is_table || is_frequent(*byte)));
     let singles = singles.filter_map(|(byte, belief)| {
         let named = if name.separator == Some(byte) && byte != b',' {
             1.2
@@ -62,7 +67,9 @@ pub(crate) fn readings(text: Text, name: Name) -> Vec<Reading> {
     let mut readings: Vec<_> = (singles.chain(long))
         .filter_map(|(separator, belief)| best_quoted(text, separator, belief))
         .collect();
-    readings.extend(one_column(text, name));
+    if is_table || !readings.is_empty() {
+        readings.extend(one_column(text, name));
+    }
     readings.sort_by(|left, right| right.score.total_cmp(&left.score));
     readings
 }

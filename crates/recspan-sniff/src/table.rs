@@ -64,7 +64,11 @@ pub(crate) fn sniff(sample: &Sample, given: &Given) -> Option<Sniffed> {
     };
     let footer = sample
         .end
-        .filter(|_| given.skip_footer.is_none())
+        .filter(|end| {
+            let is_possible = |byte| footer::is_possible(end, byte, grid.usual_width().0);
+            given.skip_footer.is_none()
+                && (dialect.quote() != b'"' || separator.single().is_none_or(is_possible))
+        })
         .map(|end| {
             // Only a sample of the whole file can show that a last row is the sum of the others.
             let rows = text.from(table_start);
@@ -137,12 +141,7 @@ fn choose_separator(
     name: Name,
     is_table: bool,
 ) -> Option<(Separator, Option<Dialect>)> {
-    let mut readings = separator::readings(text, name);
-    if !is_table {
-        readings.retain(|reading| {
-            !reading.is_divided || separator::is_usual(reading.grid.dialect.separator())
-        });
-    }
+    let readings = separator::readings(text, name, is_table);
     let best = readings
         .first()
         .filter(|best| best.is_divided || is_table)?;
