@@ -70,6 +70,25 @@ def test_rows_do_not_depend_on_splits_or_merges(tmp_path, cli, framing, command,
         assert rows == expected
 
 
+@pytest.mark.parametrize("split_size", [3000, 50_000, None])
+def test_all_tasks_of_a_file_read_it_as_its_two_ends_say(tmp_path, cli, split_size):
+    rows = "".join(f'{id};"a,b\nc,d";1,5\n' for id in range(6000))
+    (tmp_path / "1.csv").write_text(f"Sales;;\nid;item;sum\n{rows}7;x\n{rows}Total;;9\n")
+    (tmp_path / "2.csv").write_text("id;sum;item\n1;2,5;nut\n")
+    scan, tasks = planned("check", tmp_path, split_size=split_size, min_rows=20_000)
+    found = rows_of(scan, parts_of(scan, tasks))
+    assert found == cli.rows("check", tmp_path, "--min-rows=20000", status=1)
+    assert [found[0][name] for name in ("separator", "skip_lines", "skip_footer")] == [";", 1, 1]
+    kinds = [row["kind"] for row in of_type(found, "finding")]
+    assert kinds == ["field_count", "header_mismatch", "too_few_rows"]
+
+
+def test_a_check_of_no_files_is_an_error(tmp_path):
+    scan, tasks = planned("check", tmp_path)
+    with pytest.raises(_native.Failure, match="no files were found"):
+        rows_of(scan, parts_of(scan, tasks))
+
+
 @pytest.mark.parametrize("framing", FRAMINGS)
 def test_records_do_not_depend_on_splits(tmp_path, framing):
     options = write_samples(tmp_path, random.Random(8), framing, copies=2)

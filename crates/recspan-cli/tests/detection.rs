@@ -353,6 +353,9 @@ fn a_delivery_with_no_rows_does_not_pass() {
     let nothing = Sandbox::with("in/_SUCCESS", "");
     nothing.run("check in").fails(&["no files were found"]);
     nothing
+        .run("report in --out page.html")
+        .fails(&["no files were found"]);
+    nothing
         .shell("recspan check - <&-")
         .fails(&["standard input is closed"]);
 }

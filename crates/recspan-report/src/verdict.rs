@@ -44,9 +44,6 @@ impl Verdict {
                 count => lines.push(format!("{} files {of_several}", grouped(count))),
             }
         }
-        if digest.files() == 0 {
-            lines.push("No files were found".to_owned());
-        }
         let (tone, pass) = match digest.checked_in_records()[..] {
             _ if digest.findings > 0 || digest.lacks_rows() => ("bad", None),
             _ if !lines.is_empty() => ("unsure", None),

@@ -14,6 +14,7 @@ use crate::{Given, Sample, footer, prose};
 
 /// So many lines are looked at.
 const LINES: usize = 4;
+const PROSE_BYTES: usize = 2 << 10;
 const SEPARATORS: &[u8] = b",;\t|";
 
 pub(crate) fn sniff(sample: &Sample, given: &Given) -> Option<FileDialect> {
@@ -52,9 +53,36 @@ pub(crate) fn sniff(sample: &Sample, given: &Given) -> Option<FileDialect> {
                 && !name.is_json_lines
                 && lines.clone().all(prose::is_log_line)
         }),
-        _ if name.is_log || name.is_json_lines => None,
+        _ if name.is_json_lines => None,
+        _ if is_prose(text.bytes, lines.clone()) => as_lines(false),
+        _ if name.is_log => None,
         _ => table(sample, given, start, first),
     }
+}
+
+/// Whether the text has no separator at all, or only those of sentences in lines of many words.
+fn is_prose<'a>(bytes: &[u8], mut lines: impl Iterator<Item = &'a [u8]> + Clone) -> bool {
+    let bytes = &bytes[..bytes.len().min(PROSE_BYTES)];
+    // With no early exit, this loop becomes vector code.
+    let is_odd = |byte: u8| {
+        (byte < b' ' && byte != b'\n' && byte != b'\r')
+            || matches!(byte, b'|' | b'^' | b'~' | b'$' | b'%' | b'{' | b'[' | b'<')
+    };
+    let has_odd = bytes.iter().fold(false, |any, &byte| any | is_odd(byte));
+    let mut marks = memchr2_iter(b',', b';', bytes).peekable();
+    let is_sentence = |line: &[u8]| line.is_empty() || memchr_iter(b' ', line).count() >= 7;
+    !has_odd
+        && !bytes.starts_with(b"#")
+        && lines.clone().count() == LINES
+        && lines.clone().all(|line| str::from_utf8(line).is_ok())
+        && lines.clone().any(|line| !line.is_empty())
+        && (marks.peek().is_none() || lines.all(is_sentence))
+        && marks.all(|at| {
+            matches!(
+                bytes[at + 1..],
+                [] | [b'\n' | b'\r', ..] | [b' '] | [b' ', b'a'..=b'z', ..]
+            )
+        })
 }
 
 /// `start` is the first few lines, and `first` the first of them.

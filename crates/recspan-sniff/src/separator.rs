@@ -142,10 +142,21 @@ fn fit(grid: &Grid, belief: f32) -> f32 {
         / (body.len() as f32 + weight_above * above.len() as f32);
     let is_weak = !is_usual(grid.dialect.separator());
     let is_typed = |cell: &Cell| Sort::of(cell.value).is_typed();
+    let is_ragged =
+        grid.dialect.separator() != b'\t' && grid.usual_width().1 * 3 < grid.rows.len() * 2;
+    // A time or a URL is one value, however regular its colons and spaces are.
+    let whole_values = body
+        .iter()
+        .filter(|row| is_weak && Sort::of(grid.bytes(row)).is_typed());
+    if whole_values.count() * 2 >= body.len() {
+        return 0.0;
+    }
     // With decimal commas or lists in a column, only the first row tells the separators apart.
     let start = match grid.rows[0].width() {
         // One name above values that hold spaces or colons is one column.
         1 if is_weak && first == 1 && grid.cells(&body[0]).iter().any(is_typed) => 0.4,
+        // So is one above lists of words.
+        1 if is_ragged && !grid.all_cells().iter().any(is_typed) => 0.3,
         1 => 0.72,
         other if other == width => 1.0,
         _ => 0.85,

@@ -53,9 +53,9 @@ pub(crate) fn is_commented_row(grid: &Grid) -> bool {
     let votes = Votes::of(grid, 1);
     let is_sentence =
         grid.bytes(first).get(1) == Some(&b' ') && !Votes::of(grid, 0).is_sure_header();
+    let is_one_word = width == 1 && !grid.bytes(first).contains(&b' ');
     first.width() == width
-        && width > 1
-        && grid.filled(first) > 1
+        && (grid.filled(first) > 1 || is_one_word)
         && !votes.is_sure_header()
         && !is_sentence
 }
@@ -125,8 +125,15 @@ pub(crate) fn first_row(grid: &Grid) -> usize {
         * 2
         > grid.rows.len() - first
         && (grid.rows.len() - first > 1 || first == 1);
+    // Padded like a row, a word or two may be a row with empty values.
+    let is_phrase = above[0].width() == 1
+        || grid.cells(&above[0])[0]
+            .value
+            .split(|&byte| byte == b' ')
+            .count()
+            > 2;
     let is_title = votes.is_sure_header() && (votes.against == 0 || are_single || is_set_off)
-        || is_plausible && are_single && (is_set_off || width > 2);
+        || is_plausible && are_single && (is_set_off || width > 2 && is_phrase);
     if is_title && is_table && !holds_data(grid, above) {
         first
     } else {

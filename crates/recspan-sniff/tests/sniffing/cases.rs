@@ -89,6 +89,9 @@ fn one_column_is_comma_separated() {
         ("t.csv", "name\n\"Lee, Ann\"\n\"Ek, Bo\"\n", "csv ,"),
         ("t.csv", "room\nRoom 12\nRoom 13\nHall 2\n", "csv ,"),
         ("t.csv", "tags\na\nb;c\nd\ne\n", "csv ,"),
+        ("t.csv", "tags\na|b|c\nd\ne|f\ng|h\ni|j|k|l\n", "csv ,"),
+        ("t.csv", "h:m:s\n15:02:37\n16:10:00\n", "csv ,"),
+        ("t.csv", "#id\n1\n2\n", "csv ,"),
         ("t.csv", "", "csv ,"),
         ("t.txt", "name\nAnn\nBo\n", "lines"),
     ]);
@@ -204,7 +207,8 @@ fn titles_and_footers() {
             "csv ,",
         ),
         ("t.csv", "name,n\nAnn Lee,1\nBo Ek,2\nCy Ho", "csv ,"),
-        // Nor is a damaged header, or a table above another, a title.
+        // Nor is a sparse row, a damaged header, or a table above another, a title.
+        ("t.csv", "Ann,,\nBo,Rome,red\nCy,Bern,blue\n", "csv ,"),
         ("t.csv", "idname\n1,Ann\n2,Bo\n", "csv ,"),
         (
             "t.csv",

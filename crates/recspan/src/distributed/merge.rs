@@ -6,6 +6,7 @@ use super::inspect::Assembly;
 use super::wire::{Body, Part, Stretch, decode};
 use super::{File, Purpose, Scan};
 use crate::error::Result;
+use crate::jobs::check::no_input;
 use crate::jobs::stats::{Total, warn};
 use crate::rows::Emit;
 use crate::{Row, sniffing};
@@ -76,6 +77,7 @@ pub struct Finisher {
     total: Total,
     /// The file whose later parts count for nothing.
     failed: Option<u64>,
+    has_input: bool,
 }
 
 impl Finisher {
@@ -85,11 +87,13 @@ impl Finisher {
             inspected: Assembly::of(&scan),
             total: Total::default(),
             failed: None,
+            has_input: false,
             scan,
         }
     }
 
     pub fn add(&mut self, part: &Part) -> Result<Vec<Row>> {
+        self.has_input = true;
         if self.failed == Some(part.file) {
             return Ok(Vec::new());
         }
@@ -128,6 +132,9 @@ impl Finisher {
     }
 
     pub fn finish(&mut self) -> Result<Vec<Row>> {
+        if matches!(self.scan.purpose, Purpose::Check) && !self.has_input {
+            return Err(no_input());
+        }
         if let Some(inspected) = &mut self.inspected {
             return gathered(|emit| inspected.finish(emit));
         }

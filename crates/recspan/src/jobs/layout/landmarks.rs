@@ -8,7 +8,7 @@ use recspan_core::{BOM, Checkpoint, Summary};
 use super::{PlanOptions, Wanted, describe};
 use crate::content::Input;
 use crate::error::Result;
-use crate::jobs::check::Reporter;
+use crate::jobs::check::{Reporter, no_input};
 use crate::jobs::stats::Measurer;
 use crate::run::inspect::Inspection;
 use crate::run::job::Job;
@@ -44,8 +44,15 @@ impl Landmarks {
                 options.measure_columns(load);
                 Ok(())
             })?;
+            let mut has_failure = false;
             let mut watch = |input: &Input, so_far: &Summary| self.add(input, so_far);
-            inspection.run_watched(job, observers, &mut watch, emit)?;
+            inspection.run_watched(job, observers, &mut watch, &mut |row| match row {
+                Row::Total(total) if total.files == 0 && !has_failure => Err(no_input()),
+                row => {
+                    has_failure |= matches!(row, Row::Error(_));
+                    emit(row)
+                }
+            })?;
             job.warn_of_hidden("was not checked", emit)
         })
     }
