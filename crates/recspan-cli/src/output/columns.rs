@@ -84,3 +84,19 @@ pub fn shortened(text: &str, width: usize) -> String {
         None => text.to_owned(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wide_characters_keep_a_table_in_line() {
+        let (mut columns, mut output) = (Columns::new("", &["<A", "<B"]), Vec::new());
+        for name in ["日本", "abc"] {
+            let row = vec![name.to_owned(), "x".to_owned()];
+            columns.push(row, &mut output).unwrap();
+        }
+        columns.flush(&mut output).unwrap();
+        assert_eq!(output, "A     B\n日本  x\nabc   x\n".as_bytes());
+    }
+}
