@@ -138,12 +138,19 @@ impl<'a> Definition<'a> {
             self.defined.column.fill = Fill::Computed;
             return Ok(());
         }
-        let data_type = cursor.parse(|parser| parser.parse_data_type())?;
-        self.set_type(&data_type, cursor, depth)?;
-        self.defined.column.sql_type = data_type.to_string().replace('\n', " ");
-        if !self.defined.column.sql_type.contains(['\'', '"']) {
-            self.defined.column.sql_type.make_ascii_lowercase();
-        }
+        self.defined.column.sql_type = match nested_type(&mut cursor) {
+            Some(sql_type) => sql_type,
+            None => {
+                let data_type = cursor.parse(|parser| parser.parse_data_type())?;
+                self.set_type(&data_type, cursor, depth)?;
+                let sql_type = data_type.to_string().replace('\n', " ");
+                if sql_type.contains(['\'', '"', '`']) || sql_type.starts_with("STRUCT") {
+                    sql_type
+                } else {
+                    sql_type.to_lowercase()
+                }
+            }
+        };
         while cursor.peek().is_some() {
             if cursor.eat("encode|storage|compression|column_format|initially") {
                 cursor.skip();
@@ -280,6 +287,34 @@ impl<'a> Definition<'a> {
             nulls_are_equal,
         });
     }
+}
+
+/// Takes a type such as `ARRAY<STRING COLLATE UTF8_BINARY>`, whose values are not checked.
+fn nested_type(cursor: &mut Cursor) -> Option<String> {
+    let mut depth = 0;
+    (cursor.is_at("array|map|struct") && cursor.rest.get(1)?.token == Token::Lt).then_some(())?;
+    let inside = cursor.rest[1..].iter().position(|token| {
+        depth += match token.token {
+            Token::Lt => 1,
+            Token::Gt => -1,
+            Token::ShiftRight => -2,
+            _ => 0,
+        };
+        depth <= 0
+    })?;
+    let tokens = cursor.take(inside + 2).rest;
+    let gap = |at: usize| {
+        if at > 0 && tokens[at - 1].span.end != tokens[at].span.start {
+            " "
+        } else {
+            ""
+        }
+    };
+    Some(
+        (0..tokens.len())
+            .map(|at| format!("{}{}", gap(at), tokens[at]))
+            .collect(),
+    )
 }
 
 pub(crate) fn fill(default: &Expr) -> Fill {

@@ -47,7 +47,7 @@ const STACK_BYTES: usize = 256 << 20;
 pub fn read(sql: &str, wanted: Option<&str>, grammar: &'static Grammar) -> Result<Schema> {
     let read = || {
         let (flavour, dialect) = (grammar.sql, dialect(grammar.sql));
-        let statements = script::statements(sql, &*dialect)?;
+        let statements = script::statements(sql, flavour)?;
         let context = cursor::Context {
             sql,
             flavour,

@@ -2,15 +2,14 @@
 
 use std::borrow::Cow;
 
-use sqlparser::dialect::Dialect;
 use sqlparser::tokenizer::{Token, TokenWithSpan, Tokenizer};
 
 use crate::cursor::{error_at, is_word};
-use crate::{Error, Result};
+use crate::{Error, Flavour, Result};
 
 /// The statements, without white space and comments. psql's `\copy` becomes a `COPY`.
-pub(crate) fn statements(sql: &str, dialect: &dyn Dialect) -> Result<Vec<Vec<TokenWithSpan>>> {
-    let tokens = tokens(&without_frame(sql.trim_start_matches('\u{feff}')), dialect)?;
+pub(crate) fn statements(sql: &str, flavour: Flavour) -> Result<Vec<Vec<TokenWithSpan>>> {
+    let tokens = tokens(&without_frame(sql.trim_start_matches('\u{feff}')), flavour)?;
     let (mut statements, mut rest, mut is_in_routine) = (Vec::new(), &tokens[..], false);
     while let [first, after @ ..] = rest {
         let on_line = || {
@@ -35,6 +34,14 @@ pub(crate) fn statements(sql: &str, dialect: &dyn Dialect) -> Result<Vec<Vec<Tok
             continue;
         }
         if is_in_routine {
+            // Of a routine, only the first line of a trigger bears on a table.
+            if is_word(&first.token, "create")
+                && after[..on_line()]
+                    .iter()
+                    .any(|token| is_word(&token.token, "trigger"))
+            {
+                statements.push(rest[..=on_line()].to_vec());
+            }
             rest = after;
             continue;
         }
@@ -51,7 +58,7 @@ pub(crate) fn statements(sql: &str, dialect: &dyn Dialect) -> Result<Vec<Vec<Tok
     Ok(statements)
 }
 
-fn tokens(sql: &str, dialect: &dyn Dialect) -> Result<Vec<TokenWithSpan>> {
+fn tokens(sql: &str, flavour: Flavour) -> Result<Vec<TokenWithSpan>> {
     // The tokenizer takes all after `FROM STDIN;` for rows. Only a dump with data has any there.
     let has_rows = sql.lines().any(|line| line == "\\.");
     let sql = if has_rows {
@@ -59,13 +66,58 @@ fn tokens(sql: &str, dialect: &dyn Dialect) -> Result<Vec<TokenWithSpan>> {
     } else {
         hide_stdin(sql)
     };
-    let mut tokens =
-        (Tokenizer::new(dialect, &sql).tokenize_with_location()).map_err(|error| Error::At {
-            line: error.location.line,
-            problem: error.message,
-        })?;
+    // The tokenizer knows few of these engines' escapes, and for some not that they have any.
+    let like = match flavour {
+        Flavour::Spark | Flavour::Athena | Flavour::BigQuery => Some(Flavour::BigQuery),
+        Flavour::Snowflake | Flavour::Redshift => Some(Flavour::Snowflake),
+        _ => None,
+    };
+    let dialect = crate::dialect(like.unwrap_or(flavour));
+    let mut tokens = (Tokenizer::new(&*dialect, &sql)
+        .with_unescape(like.is_none())
+        .tokenize_with_location())
+    .map_err(|error| Error::At {
+        line: error.location.line,
+        problem: error.message,
+    })?;
     tokens.retain(|token| !matches!(token.token, Token::Whitespace(_) | Token::CopyData { .. }));
+    for token in tokens.iter_mut().filter(|_| like.is_some()) {
+        match &mut token.token {
+            Token::SingleQuotedString(text) => *text = unescaped(text, '\''),
+            Token::DoubleQuotedString(text) => *text = unescaped(text, '"'),
+            Token::Word(word) => word.value = word.value.replace("``", "`").replace("\"\"", "\""),
+            _ => {}
+        }
+    }
     Ok(tokens)
+}
+
+/// The text of a string with backslashes, as in C.
+fn unescaped(mut rest: &str, quote: char) -> String {
+    let mut text = String::new();
+    while let Some(at) = rest.find(['\\', quote]) {
+        let (before, after) = (&rest[..at], &rest[at + 1..]);
+        let numbered = |from: usize, to: usize, radix| {
+            let number = u32::from_str_radix(after.get(from..to)?, radix).ok()?;
+            Some((char::from_u32(number)?, to))
+        };
+        let (letter, length) = match after.chars().next().unwrap_or(quote) {
+            _ if rest[at..].starts_with(quote) => (quote, 1),
+            't' => ('\t', 1),
+            'n' => ('\n', 1),
+            'r' => ('\r', 1),
+            'u' => numbered(1, 5, 16).unwrap_or(('u', 1)),
+            'x' => numbered(1, 3, 16).unwrap_or(('x', 1)),
+            '0'..='7' => numbered(0, 3, 8)
+                .or_else(|| numbered(0, 1, 8))
+                .unwrap_or_default(),
+            other => (other, other.len_utf8()),
+        };
+        text.push_str(before);
+        text.push(letter);
+        rest = after.get(length..).unwrap_or_default();
+    }
+    text + rest
 }
 
 /// Turns each `FROM STDIN` into psql's `FROM PSTDIN`.

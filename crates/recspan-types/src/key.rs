@@ -4,7 +4,7 @@ use twox_hash::XxHash3_128;
 
 use crate::{Key, Number, Table, Value};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Digest {
     /// The key is one whole number.
     Integer(i64),

@@ -83,13 +83,13 @@ impl Cause {
 }
 
 impl Loss {
-    /// Words that follow "the values lose".
+    /// What the values lose.
     pub fn words(self) -> &'static str {
         match self {
-            Self::Digits => "their last digits",
-            Self::Time => "their time of day",
-            Self::Offset => "their offset from UTC",
-            Self::Spaces => "the spaces at their end",
+            Self::Digits => "the last digits",
+            Self::Time => "the time of day",
+            Self::Offset => "the offset from UTC",
+            Self::Spaces => "the spaces at the end",
         }
     }
 }

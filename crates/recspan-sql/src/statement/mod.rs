@@ -49,6 +49,8 @@ pub struct Statement {
     pub encoding: Option<String>,
     /// The codec that it names, in lower case.
     pub compression: Option<String>,
+    /// Whether a compressed file loads only if it names one.
+    pub needs_compression: bool,
     /// Set if it takes the place of the engine's markers.
     pub nulls: Option<Vec<String>>,
     /// In `strftime`'s letters.

@@ -39,6 +39,7 @@ impl<'t> Options<'t> {
             skip_footer: 0,
             encoding: None,
             compression: None,
+            needs_compression: flavour == Flavour::Redshift,
             nulls: None,
             date_format: None,
             timestamp_format: None,
