@@ -70,7 +70,16 @@ class Heap(TypedDict, total=False):
     heap: Size | None
 
 
-class Limit(Heap, Layout, total=False):
+class Typed(TypedDict, total=False):
+    table: str | None
+    null: str | Iterable[str] | None
+    date_format: str | None
+    timestamp_format: str | None
+
+
+class Limit(Heap, Layout, Typed, total=False):
+    schema: Path | None
+    schema_text: str | None
     max_length: Size | None
     engine: str | None
     fields: int | None
@@ -151,12 +160,8 @@ class ShardOptions(Files, Threads, total=False):
     no_sync: bool
 
 
-class SchemaOptions(Files, Threads, total=False):
+class SchemaOptions(Files, Threads, Typed, total=False):
     engine: str | None
-    table: str | None
-    null: str | Iterable[str] | None
-    date_format: str | None
-    timestamp_format: str | None
     decimal_comma: bool
     jsonl: bool
     header: bool

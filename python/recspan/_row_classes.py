@@ -128,6 +128,12 @@ class CheckRow(Row):
     names: list[str] | None = None
     difference: str | None = None
     statement: str | None = None
+    value: str | None = None
+    constraint: str | None = None
+    first_path: str | None = None
+    first_line: int | None = None
+    count: int | None = None
+    unchecked: list[str] | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
@@ -177,6 +183,10 @@ class CleanRow(Row):
     files: int | None = None
     names: list[str] | None = None
     difference: str | None = None
+    value: str | None = None
+    constraint: str | None = None
+    first_path: str | None = None
+    first_line: int | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
@@ -237,6 +247,10 @@ class SchemaRow(Row):
     last_path: str | None = None
     names: list[str] | None = None
     difference: str | None = None
+    value: str | None = None
+    constraint: str | None = None
+    first_path: str | None = None
+    first_line: int | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)

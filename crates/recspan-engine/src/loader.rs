@@ -33,6 +33,8 @@ pub struct Loader {
     pub(crate) codecs: Codecs,
     /// Whether a JSON line is one value, and its members are not matched to columns.
     pub loads_json_whole: bool,
+    /// Whether every column must be of text.
+    pub takes_only_text: bool,
     /// How it reads typed values, if it loads them.
     pub grammar: Option<&'static Grammar>,
     pub(crate) template: Template,
@@ -95,6 +97,7 @@ impl Loader {
         encodings: &[],
         codecs: Codecs::NONE,
         loads_json_whole: false,
+        takes_only_text: false,
         grammar: None,
         template: Template::EMPTY,
         typed_template: None,
@@ -160,6 +163,19 @@ impl Loader {
             }
             members => (members.iter()).all(|(_, loader)| loader.takes_encoding(encoding)),
         }
+    }
+
+    /// The last encoding that it has this name for.
+    pub fn encoding_named(&self, name: &str) -> Option<Encoding> {
+        let mut known = self.encodings.iter();
+        known
+            .rfind(|(_, own)| own.eq_ignore_ascii_case(name))
+            .map(|(encoding, _)| *encoding)
+    }
+
+    /// What a statement calls this codec, if it can be told it.
+    pub fn codec_word(&self, codec: recspan_codec::Codec) -> Option<&'static str> {
+        self.codecs.word(codec)
     }
 
     pub(crate) fn encoding_name(&self, encoding: Encoding) -> Option<&'static str> {

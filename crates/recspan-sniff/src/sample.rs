@@ -7,7 +7,8 @@ use recspan_core::{BOM, Framing, Terminator};
 #[derive(Clone, Copy)]
 pub struct Sample<'a> {
     pub(crate) name: Name,
-    pub(crate) start: &'a [u8],
+    /// The content's first bytes.
+    pub start: &'a [u8],
     pub(crate) is_whole: bool,
     pub(crate) end: Option<&'a [u8]>,
 }

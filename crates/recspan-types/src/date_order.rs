@@ -24,6 +24,15 @@ impl DateOrder {
         }
     }
 
+    /// One format that has this order.
+    pub fn format(self) -> &'static str {
+        match self {
+            Self::DayFirst => "%d/%m/%Y",
+            Self::MonthFirst => "%m/%d/%Y",
+            Self::YearFirst => "%Y/%m/%d",
+        }
+    }
+
     /// As `DateStyle` has it.
     pub fn name(self) -> &'static str {
         match self {

@@ -49,7 +49,7 @@ pub use jobs::schema::schema;
 pub use jobs::shard::{ShardOptions, ShardSize, shard};
 pub use jobs::stats::{StatsOptions, stats};
 pub use jobs::verify::verify;
-pub use load::{Engine, FieldLimit, Limit, Load};
+pub use load::{Engine, FieldLimit, Limit, Load, Schema};
 pub use path::FilePath;
 pub use progress::Progress;
 pub use recspan_codec::{Codec, DecodeErrorKind};

@@ -73,6 +73,19 @@ pub(crate) fn counted(count: u64, noun: &str) -> String {
 }
 
 /// Counts the invisible characters that reorder or break a line too.
+/// One word for bash or zsh, with nothing in it that could steer a terminal.
+pub(crate) fn shell_word(word: &[u8]) -> String {
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"%+,-./:=@_".contains(byte);
+    let shown = printable(word);
+    if !word.is_empty() && word[0] != b'=' && word.iter().all(is_plain) {
+        shown.into_owned()
+    } else if shown.as_bytes() == word {
+        format!("'{}'", shown.replace('\'', r"'\''"))
+    } else {
+        format!("$'{}'", literal(word).replace('\'', r"\'"))
+    }
+}
+
 fn is_control(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{FEFF}')

@@ -5,12 +5,14 @@ from __future__ import annotations
 import base64
 import gc
 import json
+import os
 import sys
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from pyspark import TaskContext
@@ -52,8 +54,14 @@ class Scan:
             raise ValueError("no paths were given; name some, or pass files_from")
         with usual_exceptions():
             named = _native.Scan(function, paths, given).paths()
-        # Only the driver can read the list of files.
-        shared = tuple((name, value) for name, value in given if name != "files_from")
+        # Only the driver can read the list of files, or the schema.
+        shared = tuple(
+            ("schema_text", Path(os.fsdecode(value)).read_bytes())
+            if name == "schema"
+            else (name, value)
+            for name, value in given
+            if name != "files_from"
+        )
         return Scan(function, shared, tuple(settings.items())), named
 
     def connect(self) -> _native.Scan:

@@ -25,6 +25,7 @@ pub struct Verdict {
     budget: Option<Budget>,
     /// That of the first file that has one.
     statement: Option<String>,
+    unchecked: Vec<String>,
     /// In how many files each kind was looked for.
     checked: BTreeMap<FindingKind, u64>,
 }
@@ -43,6 +44,7 @@ impl Verdict {
             has_failed: false,
             budget: None,
             statement: None,
+            unchecked: Vec::new(),
             checked: BTreeMap::new(),
         }
     }
@@ -55,6 +57,9 @@ impl Verdict {
                 self.flagged_files += u64::from(file.findings > 0);
                 self.findings += file.findings;
                 self.statement = self.statement.take().or_else(|| file.statement.clone());
+                if self.unchecked.is_empty() {
+                    self.unchecked.clone_from(&file.unchecked);
+                }
                 for &kind in &file.checked {
                     *self.checked.entry(kind).or_default() += 1;
                 }
@@ -105,6 +110,9 @@ impl Verdict {
             writeln!(output, "{}", super::budget::sentence(budget))?;
         }
         self.write_statement(output)?;
+        if !self.unchecked.is_empty() {
+            writeln!(output, "Not checked: {}.", self.unchecked.join("; "))?;
+        }
         if self.is_verbose {
             self.write_checked(output)?;
         }

@@ -83,6 +83,7 @@ pub(super) const CSV: Loader = Loader {
         refuses: &[Stream::StandardFrames, Stream::LongWindow, Stream::JoinedBzip2],
     },
     template: Template { clauses: &[CREATE, CSV_PROPERTIES, END], ..TEMPLATE },
+    takes_only_text: true,
     defines_table: true,
     grammar: Some(&GRAMMAR),
     ..Loader::PLAIN
@@ -97,6 +98,7 @@ pub(super) const TEXT: Loader = Loader {
     // A digit is taken for the number of a byte.
     separators: Separators { never: b"0123456789", usual: 1, ..Separators::ONE_BYTE },
     template: Template { clauses: &[CREATE, TEXT_PROPERTIES, END], ..TEMPLATE },
+    takes_only_text: false,
     ..CSV
 };
 
@@ -111,6 +113,7 @@ pub(super) const JSON: Loader = Loader {
     },
     pitfalls: &[],
     template: Template { clauses: &[CREATE, &[(", format = 'OPENX_JSON'", Always)], END], ..TEMPLATE },
+    takes_only_text: false,
     ..CSV
 };
 

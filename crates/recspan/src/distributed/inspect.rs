@@ -40,7 +40,7 @@ impl Scan {
         let mut steps = Vec::new();
         let mut send = |step: Step| {
             let (ends_split, has_verdicts) =
-                (step.ends_segment(), matches!(step, Step::Verdicts(_)));
+                (step.ends_segment(), matches!(step, Step::Verdicts(..)));
             steps.push(step);
             if !ends_split && !has_verdicts {
                 return Ok(());

@@ -68,7 +68,10 @@ pub struct Scan {
 
 impl Scan {
     /// Fails if the options do not suit the purpose.
-    pub fn new(inputs: Inputs, purpose: Purpose) -> Result<Self> {
+    pub fn new(mut inputs: Inputs, purpose: Purpose) -> Result<Self> {
+        inputs
+            .load
+            .leave_keys("since Spark's tasks do not compare their rows");
         let framing = inputs.load.given_dialect()?.framing;
         let mut measure = Measure::new(framing.clone());
         measure.top = 0;

@@ -35,6 +35,7 @@ impl Load {
     /// Whether an option makes sense only for a table, so that even one column is read as one.
     pub(super) fn is_meant_as_table(&self) -> bool {
         self.wants_columns
+            || self.schema.is_some()
             || self.has_rule_for_tables()
             || self.engine_format() == Some(Format::Csv)
     }
@@ -70,7 +71,7 @@ impl Load {
                 .as_ref()
                 .is_none_or(|given| given.framing.dialect().is_some());
         let mut ends = Ends::read(input, backlog, may_have_footer)?;
-        let found = match given {
+        let mut found = match given {
             Some(dialect) => reviewed(dialect, &ends),
             None => match sniff(&ends.sample(), &self.given()) {
                 // A report with a title often has totals too, which is worth a second reading.
@@ -84,6 +85,9 @@ impl Load {
                 found => found,
             },
         };
+        if self.detects() {
+            self.suit_table(&mut found.dialect, ends.sample().start)?;
+        }
         let load = self.with_dialect(found.dialect)?;
         let mut doubts = Doubts::new(input, &load, &ends, found.doubts);
         if may_have_footer && ends.lacks_end() && load.book.table.is_some() {

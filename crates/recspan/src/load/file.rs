@@ -4,7 +4,7 @@ use recspan_core::judge::{Kinds, Rulebook};
 use recspan_core::{Encoding, FileDialect, FindingKind};
 use recspan_engine::{Loader, Opener};
 
-use super::{Engine, Limit, Load, rules};
+use super::{Engine, Limit, Load, Schema, rules};
 use crate::error::Result;
 
 /// How one file is read, the rules that it is held to, and what is needed to explain them.
@@ -17,6 +17,7 @@ pub(crate) struct FileLoad {
     pub engine: Option<&'static Engine>,
     pub loader: Option<&'static Loader>,
     pub allows_wrong_format: bool,
+    pub(super) schema: Option<Schema>,
     pub(super) allowed: Kinds,
     /// The given limit on a record's length, if it is above the engine's.
     pub(super) raised_limit: Option<u64>,
@@ -36,8 +37,10 @@ impl Load {
             .kinds_of_whole_files(&dialect)
             .without(Kinds::of(&self.allow));
         book.rejects = book.rejects.with(of_files);
+        self.add_table(&mut book, &dialect, loader)?;
         Ok(FileLoad {
             book,
+            schema: self.schema.clone(),
             given_settings: self.given_settings(),
             dialect,
             limit,

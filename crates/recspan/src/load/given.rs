@@ -7,7 +7,7 @@ use recspan_core::{Dialect, Encoding, FileDialect, FindingKind, Format, Framing,
 use recspan_source::message;
 use recspan_types::infer::Hints;
 
-use super::{Engine, Limit};
+use super::{Engine, Limit, Schema};
 use crate::error::{Error, Result};
 
 /// How files are written, and what their records must pass. What is `None` was not given.
@@ -53,6 +53,8 @@ pub struct Load {
     pub decimal_comma: bool,
     /// The table's name.
     pub table: Option<String>,
+    /// Set by [`Self::with_schema`].
+    pub(crate) schema: Option<Schema>,
     /// Set by a job for which even a file of one column is a table.
     pub(crate) wants_columns: bool,
     /// Shrinks the engine's limit, and keeps its way of counting.
@@ -150,6 +152,7 @@ impl Load {
                 ),
             ));
         }
+        self.validate_formats()?;
         let dialect = match self.detects() && self.is_meant_as_table() {
             true => self.given_table()?,
             false => self.given_dialect()?,

@@ -6,9 +6,11 @@ mod codec;
 mod detection;
 mod doubts;
 mod file;
+mod fit;
 mod given;
 mod limit;
 mod rules;
+mod schema;
 mod statement;
 
 pub(crate) use codec::{hadoop_extension, misread_codec};
@@ -17,6 +19,8 @@ pub(crate) use file::FileLoad;
 pub use given::{FieldLimit, Load};
 pub use limit::Limit;
 pub use recspan_engine::Engine;
+pub use schema::Schema;
+pub(crate) use schema::{can_be_told, takes_several_nulls};
 pub(crate) use statement::{Loading, Opening};
 
 impl From<recspan_engine::UnknownEngine> for crate::Error {

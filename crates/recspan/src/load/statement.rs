@@ -7,6 +7,7 @@ use recspan_codec::Codec;
 use recspan_core::judge::{Head, Sign, Tally, Title};
 use recspan_core::{BOM, Encoding, FileDialect, FindingKind};
 use recspan_engine::{Call, Column, Loader, Obstacle};
+use recspan_types::{DateOrder, Field, Target};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
@@ -78,6 +79,11 @@ pub(crate) struct Loading<'a> {
 }
 
 impl FileLoad {
+    /// The table, also where each line goes whole into one column.
+    fn target(&self) -> Option<&Target> {
+        Some(self.schema.as_ref()?.target(self.dialect.format())?)
+    }
+
     /// `None` if no engine was named.
     pub fn loading<'a>(
         &'a self,
@@ -113,15 +119,42 @@ impl FileLoad {
             codec,
             opening,
             head,
-            columns: Column::of_text(names),
+            columns: self
+                .target()
+                .map_or_else(|| Column::of_text(names), columns_of),
         })
     }
+}
+
+fn columns_of(target: &Target) -> Vec<Column> {
+    let column = |field: &Field| {
+        let column = &target.table.columns[field.column?];
+        Some(Column {
+            name: column.name.clone(),
+            sql_type: Some(column.sql_type.clone()),
+            keeps_null_text: field.takes_no_null,
+        })
+    };
+    target.fields.iter().filter_map(column).collect()
 }
 
 impl Loading<'_> {
     pub fn call(&self) -> Call<'_> {
         let path = (!self.opening.is_pipe).then(|| self.path.as_os_str());
+        let target = self.load.target();
+        let settings = target.map(|target| &target.settings);
+        let order = settings
+            .and_then(|settings| settings.date_order)
+            .map(DateOrder::format);
         Call {
+            table: target.map(|target| &target.table.name[..]),
+            nulls: settings
+                .and_then(|settings| settings.nulls.as_deref())
+                .unwrap_or_default(),
+            date_format: settings
+                .and_then(|settings| settings.date_format.as_deref())
+                .or(order),
+            timestamp_format: settings.and_then(|settings| settings.timestamp_format.as_deref()),
             codec: self.codec,
             stored: &self.opening.stored,
             title: &self.opening.title,
@@ -134,6 +167,21 @@ impl Loading<'_> {
     }
 
     pub fn statement(&self) -> Option<String> {
+        // No template has a place for what the user's own statement does to single fields.
+        let is_special = |field: &Field| {
+            field.column.is_none()
+                || field.format.is_some()
+                || field.takes_quoted_null
+                || !field.nulls.is_empty()
+        };
+        let own = self
+            .load
+            .schema
+            .as_ref()
+            .and_then(|schema| schema.statement());
+        if let Some(own) = own.filter(|own| own.fields.iter().any(is_special)) {
+            return Some(own.text.clone());
+        }
         (self.loader.statement(&self.call()).ok()).filter(|statement| !statement.is_empty())
     }
 
@@ -170,6 +218,7 @@ impl Loading<'_> {
             .filter(|&(_, obstacle)| is_reported(obstacle))
             .map(finding)
             .chain(too_large)
+            .chain(self.load.misfits(self.path, self.head, self.codec))
             .collect()
     }
 

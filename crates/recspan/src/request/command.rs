@@ -10,7 +10,7 @@ use super::{Arity, Definition, Options, Verb};
 use crate::FilePath;
 use crate::rows::Retry;
 use crate::run::inputs::Commands;
-use crate::text::{literal, printable};
+use crate::text::{literal, shell_word};
 
 impl Options {
     /// `recspan VERB`, the paths, those options that `verb` takes, and then `more`. The options in
@@ -64,16 +64,19 @@ fn option_words(option: &Definition, value: &OsStr) -> String {
         // `\0` before digits could be taken for an octal escape.
         _ if option.is_literal => {
             let escaped: Vec<_> = value.split(|&byte| byte == 0).map(literal).collect();
-            format!("{flag}{joint}{}", quoted(escaped.join(r"\x00").as_bytes()))
+            format!(
+                "{flag}{joint}{}",
+                shell_word(escaped.join(r"\x00").as_bytes())
+            )
         }
-        _ => format!("{flag}{joint}{}", quoted(&without_secrets(value))),
+        _ => format!("{flag}{joint}{}", shell_word(&without_secrets(value))),
     }
 }
 
 fn path_word(path: &OsStr) -> String {
     let path = without_secrets(path.as_encoded_bytes());
     let looks_like_option = path.starts_with(b"-") && path.len() > 1;
-    quoted(&[if looks_like_option { &b"./"[..] } else { b"" }, &path].concat())
+    shell_word(&[if looks_like_option { &b"./"[..] } else { b"" }, &path].concat())
 }
 
 /// Takes the password and the query off a URL.
@@ -96,17 +99,4 @@ fn without_secrets(path: &[u8]) -> Vec<u8> {
         _ => rest,
     };
     format!("{scheme}://{rest}").into_bytes()
-}
-
-/// One word for bash or zsh, with nothing in it that could steer a terminal.
-fn quoted(word: &[u8]) -> String {
-    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"%+,-./:=@_".contains(byte);
-    let shown = printable(word);
-    if !word.is_empty() && word[0] != b'=' && word.iter().all(is_plain) {
-        shown.into_owned()
-    } else if shown.as_bytes() == word {
-        format!("'{}'", shown.replace('\'', r"'\''"))
-    } else {
-        format!("$'{}'", literal(word).replace('\'', r"\'"))
-    }
 }

@@ -10,6 +10,7 @@ mod definition;
 mod escapes;
 mod options;
 mod path_list;
+mod schema_file;
 mod settings;
 mod table;
 mod values;

@@ -3,15 +3,18 @@
 use std::ffi::OsString;
 use std::num::NonZeroU64;
 
+use recspan_source::message;
+
 use super::path_list::with_listed;
 use super::table::Values;
 use super::values::{Bytes, Character, HadoopSetting, PlannerName};
-use super::{Action, Verb};
+use super::{Action, Verb, schema_file};
 use crate::error::{Error, Result};
 use crate::{
     CleanOptions, Dialect, Framing, Inputs, Load, PlanOptions, Planner, RestoreOptions, Selection,
     ShardOptions, ShardSize, StatsOptions, Storage, StorageOptions,
 };
+use crate::{FilePath, Schema};
 
 /// Spark's defaults, on `local[2]` for the last.
 const MAX_PARTITION_BYTES: u64 = 128 << 20;
@@ -21,6 +24,9 @@ const PARALLELISM: u64 = 2;
 impl Values {
     pub fn action(&self, verb: Verb, inputs: &Inputs) -> Result<Action> {
         let ownership = self.ownership;
+        if matches!(verb, Verb::Check | Verb::Clean | Verb::Report) {
+            inputs.load.validate_as_told()?;
+        }
         Ok(match verb {
             Verb::Stats => Action::Stats(self.stats()),
             Verb::Blocks => Action::Blocks {
@@ -54,6 +60,18 @@ impl Values {
 
     pub fn inputs(&self, paths: &[OsString]) -> Result<Inputs> {
         let mut inputs = Inputs::new(with_listed(paths, self.files_from.as_deref())?);
+        let lists = inputs
+            .paths
+            .iter()
+            .map(|path| path.as_os_str())
+            .chain(self.files_from.as_deref());
+        if self.schema.as_ref().is_some_and(|schema| schema == "-")
+            && lists.into_iter().any(|path| path == "-")
+        {
+            return Err(Error::invalid(
+                "standard input can be read only once; name - once",
+            ));
+        }
         inputs.list.include = self.include.clone();
         inputs.list.exclude = self.exclude.clone();
         inputs.list.hidden = self.hidden;
@@ -76,7 +94,8 @@ impl Values {
         Storage::new(options)
     }
 
-    fn framing(&self) -> Result<Framing> {
+    /// `told` is the dialect of the user's statement, which has what the options leave open.
+    fn framing(&self, told: Option<Dialect>) -> Result<Framing> {
         let framing = match (&self.delimiter, bytes(self.record_length)) {
             (Some(delimiter), _) => Framing::delimited(&delimiter.0)?,
             (_, Some(length)) => Framing::fixed(length)?,
@@ -89,8 +108,17 @@ impl Values {
             .transpose()?;
         let [quote, escape] =
             [self.quote, self.escape].map(|given| given.map(|Character(byte)| byte));
-        let usual = Dialect::default();
-        let dialect = if self.no_quote {
+        let is_table =
+            self.csv || self.no_quote || separator.is_some() || quote.or(escape).is_some();
+        let told = told.filter(|_| is_table || !self.lines && framing != Framing::lines());
+        let (separator, escape) = (
+            separator.or(told.map(Dialect::separator)),
+            escape.or(told.and_then(Dialect::escape)),
+        );
+        let has_no_quotes =
+            told.is_some_and(|told| !told.has_quotes()) && !self.csv && quote.is_none();
+        let usual = told.filter(|told| told.has_quotes()).unwrap_or_default();
+        let dialect = if self.no_quote || has_no_quotes {
             Dialect::unquoted(separator.unwrap_or(b'\t'.into()), escape)?
         } else if self.csv || separator.is_some() || quote.or(escape).is_some() {
             Dialect::new(
@@ -105,8 +133,11 @@ impl Values {
     }
 
     fn load(&self) -> Result<Load> {
-        let load = Load {
-            framing: Some(self.framing()?)
+        let schema = self.schema()?;
+        let told = schema.as_ref().map(Schema::dialect).transpose()?.flatten();
+        let mut load = Load {
+            schema: None,
+            framing: Some(self.framing(told)?)
                 .filter(|framing| self.lines || *framing != Framing::lines()),
             jsonl: self.jsonl,
             header: (self.header || self.no_header).then_some(self.header),
@@ -130,7 +161,41 @@ impl Values {
             #[cfg(test)]
             scaled_limit: None,
         };
+        if let Some(schema) = schema {
+            load = load.with_schema(schema)?;
+        }
         load.validate().map(|()| load)
+    }
+
+    fn schema(&self) -> Result<Option<Schema>> {
+        if self.schema.is_none() && self.schema_text.is_none() {
+            return Ok(None);
+        }
+        let Some(engine) = self.engine else {
+            return Err(Error::invalid(
+                message!(schema, engine; "{schema} needs {engine}, since each engine reads values in its own way"),
+            ));
+        };
+        let (sql, source) = match &self.schema {
+            Some(path) => (
+                schema_file::read(path)?,
+                FilePath::from(path.as_os_str()).to_string(),
+            ),
+            None => (
+                self.schema_text
+                    .clone()
+                    .unwrap_or_default()
+                    .into_encoded_bytes(),
+                "the schema".into(),
+            ),
+        };
+        Schema::parse(
+            &schema_file::decode(&sql),
+            &source,
+            self.table.as_deref(),
+            engine,
+        )
+        .map(Some)
     }
 
     fn stats(&self) -> StatsOptions {

@@ -90,14 +90,18 @@ options! {
         max_rejects: Option<MaxRejects> = "N|P%", CHECK | CLEAN;
     }
     "Table" {
-        /// The table's name [default: after the input]
-        table: Option<String> = "NAME", SCHEMA;
+        /// SQL with the CREATE TABLE that values must fit, and perhaps its load; - is standard input
+        schema: Option<OsString> = "FILE", JUDGES;
+        /// That SQL itself, in place of a file
+        schema_text: Option<OsString> = "SQL", JUDGES;
+        /// The table's name [default: the schema's only table; for `schema`, after the input]
+        table: Option<String> = "NAME", JUDGES | SCHEMA;
         /// What the loader will be told is NULL [default: the engine's own]
-        null: Vec<String> = "TEXT", SCHEMA;
+        null: Vec<String> = "TEXT", JUDGES | SCHEMA;
         /// How dates are written, in strftime's letters
-        date_format: Option<String> = "FORMAT", SCHEMA;
+        date_format: Option<String> = "FORMAT", JUDGES | SCHEMA;
         /// How timestamps are written
-        timestamp_format: Option<String> = "FORMAT", SCHEMA;
+        timestamp_format: Option<String> = "FORMAT", JUDGES | SCHEMA;
         /// A comma marks decimals and a point thousands, where the values do not tell
         decimal_comma: bool, SCHEMA;
     }
@@ -225,6 +229,7 @@ pub(super) const CONFLICTS: &[(&str, &[&str])] = &[
     ("number", &["at", "line"]),
     ("at", &["line"]),
     ("split_size", &["min_split_size", "max_split_size"]),
+    ("schema", &["schema_text"]),
     ("anonymous", &["instance_credentials"]),
 ];
 

@@ -42,6 +42,18 @@ pub struct Finding {
     /// That column's name in the header, escaped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
+    /// The start of that column's value, escaped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
+    /// The name of the `CHECK` that is false, or its SQL if it has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub constraint: Option<String>,
+    /// The file of the kept row that has the same key.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_path: Option<String>,
+    /// The line on which that row starts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_line: Option<u64>,
     /// The bytes at `offset` and around it, escaped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub preview: Option<String>,
@@ -79,6 +91,10 @@ impl Finding {
             expected: None,
             column: None,
             name: None,
+            value: None,
+            constraint: None,
+            first_path: None,
+            first_line: None,
             preview: None,
             message,
             record: None,
@@ -100,6 +116,15 @@ pub struct Note {
     pub path: FilePath,
     /// The place in the content, or 0 for the whole file.
     pub offset: u64,
+    /// The column that it is about, escaped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// How many of that column's values it is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub count: Option<u64>,
+    /// The line of the first of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u64>,
     /// What was seen, and what to do.
     pub message: String,
     #[serde(skip)]
@@ -113,13 +138,20 @@ impl Note {
         offset: u64,
         message: impl Into<String>,
     ) -> Row {
-        Row::Note(Self {
+        Row::Note(Self::new(kind, path, offset, message.into()))
+    }
+
+    pub(crate) fn new(kind: &'static str, path: &FilePath, offset: u64, message: String) -> Self {
+        Self {
             kind,
             path: path.clone(),
             offset,
-            message: message.into(),
+            name: None,
+            count: None,
+            line: None,
+            message,
             retry: None,
-        })
+        }
     }
 }
 
@@ -150,6 +182,9 @@ pub struct CheckedFile {
     pub is_beyond_cleaning: bool,
     /// The kinds of finding that were looked for.
     pub checked: Vec<FindingKind>,
+    /// What the table asks of its rows, and was not tested.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unchecked: Vec<String>,
     /// The whole call that the verdict holds for, if an engine was named and some call can load the
     /// file.
     #[serde(skip_serializing_if = "Option::is_none")]

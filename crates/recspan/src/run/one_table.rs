@@ -51,7 +51,8 @@ impl OneTable {
         let load = &inputs.load;
         Self {
             is_one: load.wants_columns || load.engine.is_some(),
-            compares: !load.allow.contains(&FindingKind::HeaderMismatch),
+            // With a schema, each file is held to the table instead.
+            compares: load.schema.is_none() && !load.allow.contains(&FindingKind::HeaderMismatch),
             min_rows: load.min_rows,
             counts_rows: !load.allow.contains(&FindingKind::TooFewRows),
             only_path: match &inputs.paths[..] {

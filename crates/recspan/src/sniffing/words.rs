@@ -34,6 +34,9 @@ impl Explanation {
 
     pub fn note(self, path: &FilePath) -> Row {
         Row::Note(Note {
+            name: None,
+            count: None,
+            line: None,
             kind: self.kind,
             path: path.clone(),
             offset: 0,

@@ -131,6 +131,7 @@ impl FileReporter {
                 line: Some(fault.spot.line),
                 preview: fault.spot.preview.as_ref().map(preview_of),
                 column: fault.column,
+                value: fault.value.as_deref().map(literal),
                 name: (fault.name.as_ref())
                     .or_else(|| head.names.get(fault.column? as usize - 1))
                     .map(|name| literal(name)),
@@ -154,6 +155,19 @@ impl FileReporter {
                 }
                 Code::ValueTooLong { length, .. } => {
                     finding.length = Some(length);
+                    message(load, fault, verdict)
+                }
+                Code::CheckFails { ref constraint, .. } => {
+                    finding.constraint = Some(literal(constraint.as_bytes()));
+                    message(load, fault, verdict)
+                }
+                Code::KeyRepeated {
+                    ref first_path,
+                    first_line,
+                    ..
+                } => {
+                    (finding.first_path, finding.first_line) =
+                        (Some(first_path.clone()), Some(first_line));
                     message(load, fault, verdict)
                 }
                 _ => message(load, fault, verdict),
@@ -186,7 +200,12 @@ impl FileReporter {
         if self.is_misread {
             all_files.add_misread();
         } else {
-            if let Some(finding) = file.late_footer() {
+            for finding in file
+                .misread_columns
+                .iter()
+                .cloned()
+                .chain(file.late_footer())
+            {
                 self.findings += 1;
                 emit(Row::Finding(finding))?;
             }
@@ -222,6 +241,7 @@ impl FileReporter {
             rejected_records: Some(if self.is_misread { 0 } else { tally.rejected }),
             statement: loading.and_then(|loading| loading.statement()),
             checked: load.book.rejects.iter().collect(),
+            unchecked: load.unchecked(),
             remedy: greatest.and_then(|bytes| load.limit.remedy(bytes)),
         }))
     }
@@ -230,7 +250,7 @@ impl FileReporter {
         self.findings += 1;
         emit(Row::Finding(Finding {
             number: Some(1),
-            line: Some(1),
+            line: finding.line.or(Some(1)),
             preview: Some(file.doubts.preview.clone()),
             ..finding
         }))
@@ -258,7 +278,7 @@ pub(crate) fn noted_faults(file: &Inspected) -> impl Iterator<Item = Row> {
 
 /// What is wrong, and what to do about it.
 fn message(load: &FileLoad, fault: &Fault, verdict: &Verdict) -> String {
-    let mut message = fault.code.to_string();
+    let mut message = crate::printable(fault.code.to_string().as_bytes()).into_owned();
     if let Code::TextAfterQuote {
         opened_before: Some(distance),
     } = fault.code

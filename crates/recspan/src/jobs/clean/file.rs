@@ -231,6 +231,17 @@ impl<'a> Cleaner<'a> {
                 .extend(found.filter_map(|found| Some((found.kind.parse().ok()?, found.message))));
         }
         let footer = file.late_footer().filter(|_| !self.is_forced(file));
+        let misread = file.misread_columns.iter();
+        findings.extend(misread.map(|column| {
+            (
+                FindingKind::MisreadValue,
+                format!(
+                    "{}: {}",
+                    column.name.as_deref().unwrap_or_default(),
+                    column.message
+                ),
+            )
+        }));
         findings.extend(footer.map(|footer| (FindingKind::WrongFormat, footer.message)));
         let layout = (&file.load.dialect, &file.head.names, file.head.fields);
         if let Some((problem, true)) = &file.doubts.wrong_codec {

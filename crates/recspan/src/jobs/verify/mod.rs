@@ -113,6 +113,7 @@ impl Verifier<'_> {
         })?;
         emit(Row::Checked(CheckedFile {
             statement: None,
+            unchecked: Vec::new(),
             hidden_rows: 0,
             is_misread: false,
             is_beyond_cleaning: false,

@@ -10,6 +10,7 @@ use recspan_core::judge::{Head, Judge, Progress, Seam, Shift, Tally};
 use recspan_core::{FileDialect, Framer, Kernel, Summary, Totals};
 use recspan_source::Source;
 
+use super::audience::Audience;
 use super::{Exit, Inspected, Inspection, Kept, Observer, Reading, Step};
 use crate::FilePath;
 use crate::content::Input;
@@ -31,7 +32,7 @@ pub(crate) struct Reopened {
 
 pub(crate) struct Assembler<'a> {
     inspection: Inspection,
-    observer: Box<dyn Observer + 'a>,
+    audience: Audience<'a>,
     file: Option<OpenFile>,
     /// That of the last file, which the next is likely to share.
     last_load: Option<Arc<FileLoad>>,
@@ -54,7 +55,7 @@ impl<'a> Assembler<'a> {
     pub fn new(inspection: Inspection, observer: Box<dyn Observer + 'a>) -> Self {
         Self {
             inspection,
-            observer,
+            audience: Audience::new(observer),
             file: None,
             last_load: None,
         }
@@ -88,11 +89,11 @@ impl<'a> Assembler<'a> {
             (_, None) => return Ok(()),
             (Step::Left(exit), Some(mut file)) if exit.is_last_segment => {
                 file.leave(*exit)?;
-                file.catch_up(&mut *self.observer, u64::MAX, reopen, emit)?;
-                return file.close(&mut *self.observer, emit);
+                file.catch_up(&mut self.audience, u64::MAX, reopen, emit)?;
+                return file.close(&mut self.audience, emit);
             }
             (step, Some(mut file)) => {
-                file.add(&mut *self.observer, step, reopen, emit)?;
+                file.add(&mut self.audience, step, reopen, emit)?;
                 file
             }
         };
@@ -115,12 +116,10 @@ impl<'a> Assembler<'a> {
             if !has_head && (judge.seam().is_past_head || progress == Progress::Ended) {
                 (known.head, has_head) = (judge.head().clone(), true);
             }
-            for verdict in judge.verdicts.drain(..) {
-                self.observer.reject(known, &verdict, emit)?;
-            }
+            self.audience.take_from(known, &mut judge, emit)?;
             // What has been released by the next read leaves its place in the cache to that.
             if judge.position().0 + Framer::CHUNK as u64 >= known.kept()?.content.end() {
-                self.observer.pass(known, judge.seam())?;
+                self.audience.observer.pass(known, judge.seam())?;
             }
         }
         let sizes = known
@@ -130,7 +129,7 @@ impl<'a> Assembler<'a> {
         let last_bytes = known.kept()?.content.last_bytes().to_vec();
         known.last_bytes = last_bytes;
         (file.seam, file.known.tally) = (judge.seam(), judge.tally);
-        file.close(&mut *self.observer, emit)
+        file.close(&mut self.audience, emit)
     }
 
     fn open(
@@ -148,6 +147,7 @@ impl<'a> Assembler<'a> {
             doubts,
             head: Head::default(),
             tally: Tally::default(),
+            misread_columns: Vec::new(),
             stored_bytes: 0,
             totals: Totals::default(),
             last_bytes: Vec::new(),
@@ -155,7 +155,7 @@ impl<'a> Assembler<'a> {
             kept,
         };
         emit(known.load.dialect_row(path))?;
-        self.observer.open(&known, emit)?;
+        self.audience.open(&known, emit)?;
         Ok(OpenFile::new(known))
     }
 
@@ -167,11 +167,11 @@ impl<'a> Assembler<'a> {
     /// Drops the current file, which has failed.
     pub fn abandon(&mut self) {
         self.file = None;
-        self.observer.abandon();
+        self.audience.observer.abandon();
     }
 
     pub fn finish(&mut self, emit: &mut Emit) -> Result<()> {
-        self.observer.finish(emit)
+        self.audience.finish(emit)
     }
 
     fn load_for(&mut self, dialect: FileDialect) -> Result<Arc<FileLoad>> {
@@ -203,7 +203,7 @@ impl OpenFile {
 
     fn add(
         &mut self,
-        observer: &mut dyn Observer,
+        audience: &mut Audience,
         step: Step,
         reopen: &dyn Fn() -> Result<Reopened>,
         emit: &mut Emit,
@@ -214,28 +214,29 @@ impl OpenFile {
             Step::Head(head) => self.known.head = head,
             Step::Entered(entry) => {
                 let bytes = self.offset_shift();
-                self.catch_up(observer, entry.offset.wrapping_add(bytes), reopen, emit)?;
+                self.catch_up(audience, entry.offset.wrapping_add(bytes), reopen, emit)?;
                 self.shift = self.seam.adopt(&entry, bytes).filter(|_| !self.is_at_end);
             }
-            Step::Verdicts(verdicts) => {
-                for (mut verdict, shift) in verdicts.into_iter().zip(self.shift.iter().cycle()) {
-                    verdict.shift(*shift);
-                    observer.reject(&self.known, &verdict, emit)?;
+            Step::Verdicts(mut verdicts, mut keyed) => {
+                if let Some(shift) = self.shift {
+                    verdicts.iter_mut().for_each(|verdict| verdict.shift(shift));
+                    keyed.shift(shift);
+                    audience.take(&self.known, verdicts, &keyed, emit)?;
                 }
             }
             Step::Left(exit) => {
                 self.leave(*exit)?;
-                observer.pass(&self.known, self.seam)?;
+                audience.observer.pass(&self.known, self.seam)?;
             }
         }
         Ok(())
     }
 
-    fn close(mut self, observer: &mut dyn Observer, emit: &mut Emit) -> Result<()> {
-        observer.pass(&self.known, self.seam)?;
+    fn close(mut self, audience: &mut Audience, emit: &mut Emit) -> Result<()> {
+        audience.observer.pass(&self.known, self.seam)?;
         self.known.totals.records = self.seam.records;
         self.known.measured = self.summary.map(Summary::into_totals).transpose()?;
-        observer.close(&self.known, emit)
+        audience.close(&mut self.known, emit)
     }
 
     /// What turns the current segment's offsets into the file's.
@@ -282,7 +283,7 @@ impl OpenFile {
     /// Judges the records from the seam on, up to the first seam that is not before `until`.
     fn catch_up(
         &mut self,
-        observer: &mut dyn Observer,
+        audience: &mut Audience,
         until: u64,
         reopen: &dyn Fn() -> Result<Reopened>,
         emit: &mut Emit,
@@ -300,9 +301,7 @@ impl OpenFile {
         );
         let progress = loop {
             let progress = judge.step(&mut Reading::new(&mut backlog), until);
-            for verdict in judge.verdicts.drain(..) {
-                observer.reject(&self.known, &verdict, emit)?;
-            }
+            audience.take_from(&self.known, &mut judge, emit)?;
             let position = judge.position().0;
             let unbroken = self.unbroken.iter().find(|range| range.contains(&position));
             match progress? {

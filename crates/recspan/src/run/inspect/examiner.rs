@@ -283,14 +283,16 @@ impl Examiner<'_, '_> {
                 Ok(Progress::Going) => {}
                 other => break other.map(|progress| exit.is_at_end = progress == Progress::Ended),
             }
-            if memory > VERDICT_BYTES {
+            if has_entered && memory + judge.tally.keyed.memory() > VERDICT_BYTES {
                 memory = 0;
-                send(Step::Verdicts(std::mem::take(&mut verdicts)))?;
+                let keyed = std::mem::take(&mut judge.tally.keyed);
+                send(Step::Verdicts(std::mem::take(&mut verdicts), keyed))?;
             }
             self.release(judge.needs_from())?;
         };
-        if !verdicts.is_empty() {
-            send(Step::Verdicts(verdicts))?;
+        let keyed = std::mem::take(&mut judge.tally.keyed);
+        if has_entered && !(verdicts.is_empty() && keyed.rows.is_empty()) {
+            send(Step::Verdicts(verdicts, keyed))?;
         }
         (exit.seam, exit.unbroken) = (
             judge.seam(),

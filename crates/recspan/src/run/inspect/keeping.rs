@@ -90,7 +90,11 @@ impl Inspection {
         let sizes = files.iter().flatten().flat_map(|input| input.entry.size());
         let share = sizes.sum::<u64>() / job.threads as u64;
         let decoders = job.decoders_among(files.len());
-        let is_cut = |input: &Input| !input.entry.is_remote() && input.entry.size() > Some(share);
+        // Keys must all pass through one assembler: that of a lone file's segments, or of a lone worker.
+        let is_serial = self.load.has_keys() && files.len() > 1;
+        let is_cut = |input: &Input| {
+            !is_serial && !input.entry.is_remote() && input.entry.size() > Some(share)
+        };
         let tasks = with_starts(Tasks::apart(job, files.iter().cloned(), &is_cut));
         let new_assembler = || Assembler::new(self.clone(), Box::new(new_observer()));
         let new_worker = || {
@@ -120,6 +124,7 @@ impl Inspection {
         };
         let threads = match files.iter().flatten().any(is_cut) {
             true => job.writers(),
+            false if is_serial => 1,
             false => job.writers().min(files.len()),
         };
         pool::in_order(threads, &job.meter, tasks, new_worker, receive)

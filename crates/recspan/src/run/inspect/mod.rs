@@ -6,6 +6,7 @@
 //! stretch it judges itself. So a wrong guess costs time, and never changes a result.
 
 mod assembler;
+mod audience;
 mod examiner;
 mod keeping;
 mod reading;
@@ -16,7 +17,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use recspan_codec::Codec;
-use recspan_core::judge::{Head, Seam, Tally, Verdict};
+use recspan_core::judge::{Head, KeyedRows, Seam, Tally, Verdict};
 use recspan_core::{FileDialect, Measure, Summary, Totals};
 use serde::{Deserialize, Serialize};
 
@@ -128,6 +129,8 @@ pub(crate) struct Inspected {
     pub doubts: Doubts,
     pub head: Head,
     pub tally: Tally,
+    /// A finding for each column whose dates load with day and month swapped.
+    pub misread_columns: Vec<crate::Finding>,
     pub stored_bytes: u64,
     /// Its size, records and opening.
     pub totals: Totals,
@@ -165,7 +168,8 @@ pub(crate) enum Step {
     Head(Head),
     /// Its verdicts and counts are those from here on.
     Entered(Seam),
-    Verdicts(Vec<Verdict>),
+    /// The rows of the same stretch that have keys. No job on a cluster compares those.
+    Verdicts(Vec<Verdict>, #[serde(skip)] KeyedRows),
     Left(Box<Exit>),
 }
 

@@ -78,7 +78,7 @@ impl Inspection {
     ) -> Result<()> {
         let mut message = Message::new();
         let mut send = |subject: Option<&Subject>, step: Result<Step>| {
-            let is_large = matches!(step, Ok(Step::Verdicts(_)));
+            let is_large = matches!(step, Ok(Step::Verdicts(..)));
             message.push((subject.cloned(), step));
             // The few verdicts of small files wait for each other.
             if is_large
@@ -130,7 +130,13 @@ const MESSAGE_BYTES: usize = 128 << 10;
 
 fn memory(step: &Result<Step>) -> usize {
     match step {
-        Ok(Step::Verdicts(verdicts)) => verdicts.iter().map(|verdict| verdict.memory()).sum(),
+        Ok(Step::Verdicts(verdicts, keyed)) => {
+            keyed.memory()
+                + verdicts
+                    .iter()
+                    .map(|verdict| verdict.memory())
+                    .sum::<usize>()
+        }
         _ => 0,
     }
 }

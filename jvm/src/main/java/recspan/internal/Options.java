@@ -1,6 +1,11 @@
 package recspan.internal;
 
+import java.io.IOException;
 import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -25,8 +30,19 @@ public final class Options implements Serializable {
   public void add(String name, String value) {
     if (name.equals("files_from")) {
       filesFrom = value;
+    } else if (name.equals("schema")) {
+      Collections.addAll(literal, "schema_text", textOf(value));
     } else {
       Collections.addAll(literal, name, value);
+    }
+  }
+
+  /** Only the driver can read the schema's file, so its text travels. */
+  private static String textOf(String path) {
+    try {
+      return new String(Files.readAllBytes(Paths.get(path)), StandardCharsets.UTF_8);
+    } catch (IOException error) {
+      throw new UncheckedIOException(path + ": cannot read the schema", error);
     }
   }
 

@@ -36,3 +36,9 @@
 `names` array<string>
 `difference` string
 `statement` string
+`value` string
+`constraint` string
+`first_path` string
+`first_line` bigint
+`count` bigint
+`unchecked` array<string>
