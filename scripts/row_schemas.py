@@ -28,8 +28,8 @@ CLASSES = {
         "Finding Note CheckedFile Budget FoundDialect Layout",
     ),
     "CleanRow": (
-        'A "dialect", a "file", a "finding" on a whole file, a "layout", a "budget" or an "error".',
-        "CleanedFile Finding Budget FoundDialect Layout",
+        'A "dialect", "respelled", "file", "finding", "layout", "budget" or "error".',
+        "CleanedFile Finding Budget FoundDialect Layout Respelled",
     ),
     "RestoreRow": ('A "file" or an "error".', "RestoredFile"),
     "SchemaRow": (

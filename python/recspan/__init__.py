@@ -5,7 +5,7 @@ Each function is a command of `recspan`, and its keyword options are that comman
 """
 
 from ._errors import OverBudget, RecspanWarning
-from ._jobs import blocks, check, clean, report, restore, shard, splits, stats, verify
+from ._jobs import blocks, check, clean, convert, report, restore, shard, splits, stats, verify
 from ._native import VERSION as __version__
 from ._read import NumberedRecord, Piece, Record, read, read_pieces
 from ._row_classes import (
@@ -45,6 +45,7 @@ __all__ = [
     "blocks",
     "check",
     "clean",
+    "convert",
     "read",
     "read_pieces",
     "report",

@@ -62,6 +62,18 @@ def clean(
 ) -> list[CleanRow]:
     """Copies the files to `out` without their offending records, which go to a quarantine."""
     rows = run("clean", _options.CleanOptions, CleanRow, paths, options, errors, out)
+    return within_budget(rows, errors)
+
+
+def convert(
+    paths: Paths, out: Path, *, errors: Errors = "raise", **options: Unpack[_options.ConvertOptions]
+) -> list[CleanRow]:
+    """Like `clean`, but writes each table anew, as the plain UTF-8 CSV that an engine loads."""
+    rows = run("convert", _options.ConvertOptions, CleanRow, paths, options, errors, out)
+    return within_budget(rows, errors)
+
+
+def within_budget(rows: list[CleanRow], errors: Errors) -> list[CleanRow]:
     if errors == "raise" and rows[-1].within is False:
         raise OverBudget(rows)
     return rows

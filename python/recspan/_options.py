@@ -15,7 +15,7 @@ Codec: TypeAlias = Literal["none", "gzip", "deflate", "bzip2", "zstd", "xz", "sn
 
 LITERAL = {"delimiter", "separator", "quote", "escape"}
 REPEATED = set(_native.repeated_options())
-PAIRS = {"hadoop_conf", "max_field_length"}
+PAIRS = {"hadoop_conf", "max_field_length", "rename"}
 
 
 class Storage(TypedDict, total=False):
@@ -134,6 +134,17 @@ class CleanOptions(Files, Threads, Limit, Budget, total=False):
     no_repair: bool
     separate_json: bool
     only_changed: bool
+    salvage: bool
+    resume: bool
+    force: bool
+    no_sync: bool
+
+
+class ConvertOptions(Files, Threads, Limit, Budget, total=False):
+    quarantine: Path | None
+    decimal_comma: bool
+    decimal_point: bool
+    rename: str | Iterable[str] | Mapping[str, str] | None
     salvage: bool
     resume: bool
     force: bool

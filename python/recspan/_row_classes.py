@@ -138,7 +138,7 @@ class CheckRow(Row):
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
 class CleanRow(Row):
-    """A "dialect", a "file", a "finding" on a whole file, a "layout", a "budget" or an "error"."""
+    """A "dialect", "respelled", "file", "finding", "layout", "budget" or "error"."""
 
     out: str | None = None
     quarantine: str | None = None
@@ -187,6 +187,9 @@ class CleanRow(Row):
     constraint: str | None = None
     first_path: str | None = None
     first_line: int | None = None
+    statement: str | None = None
+    values: int | None = None
+    nulls: int | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)

@@ -9,7 +9,7 @@ use std::process::Command;
 
 use common::{Sandbox, repository};
 
-const COMMANDS: [&str; 12] = [
+const COMMANDS: [&str; 13] = [
     "stats",
     "blocks",
     "splits",
@@ -17,6 +17,7 @@ const COMMANDS: [&str; 12] = [
     "verify",
     "check",
     "clean",
+    "convert",
     "restore",
     "shard",
     "report",

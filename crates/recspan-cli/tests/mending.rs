@@ -46,6 +46,18 @@ fn what_has_one_repair_is_mended_and_can_be_restored() {
             [2, 1, 0, 0],
         ),
         (
+            "--engine postgres --csv --no-header",
+            "\u{FEFF}1,2\n3,4\n",
+            "1,2\n3,4\n",
+            [2, 1, 0, 0],
+        ),
+        (
+            "--engine postgres --csv --no-header",
+            "\u{FEFF}1,\0\n3,4\n",
+            "3,4\n",
+            [1, 0, 0, 1],
+        ),
+        (
             "--engine spark --jsonl",
             "{\"a\":1} {\"a\":2}\n{}\n",
             "{\"a\":1}\n{\"a\":2}\n{}\n",
@@ -295,4 +307,47 @@ fn check_and_report_warn_of_hidden_names() {
     );
     let run = sandbox.run("report in --out page.html").exits(0);
     assert!(run.stderr.contains("in/_x.csv: skipped as hidden"));
+}
+
+#[test]
+fn check_and_clean_agree_on_keys_across_files() {
+    let sandbox = Sandbox::with("t.sql", "CREATE TABLE t (id int PRIMARY KEY, n int);");
+    for file in 0..4 {
+        let rows: String = (0..300)
+            .map(|row| {
+                format!(
+                    "{},1{}\n",
+                    file * 250 + row,
+                    if row == 260 { "\r" } else { "" }
+                )
+            })
+            .collect();
+        sandbox.write(format!("in/{file}.csv"), format!("id,n\n{rows}"));
+    }
+    sandbox.shell("gzip in/1.csv").exits(0);
+    let options = "in --engine postgres --schema t.sql --threads 3 --segment-size 500";
+    let found = sandbox
+        .json(&format!("check {options}"))
+        .exits(1)
+        .rows("finding");
+    let duplicates = found
+        .iter()
+        .filter(|finding| finding["kind"] == "duplicate_key");
+    let duplicates: Vec<_> = duplicates
+        .map(|finding| format!("{}:{}", finding["path"].as_str().unwrap(), finding["line"]))
+        .collect();
+    assert_eq!(duplicates.len(), 150);
+    for _ in 0..2 {
+        let run = sandbox
+            .json(&format!("clean {options} --out out --resume"))
+            .exits(0);
+        assert_eq!(
+            run.pick("file", "rows kept_records"),
+            json!([[300, 301], [250, 251], [250, 251], [250, 251]])
+        );
+        let listed = rejects(&sandbox)
+            .into_iter()
+            .map(|row| format!("{}:{}", row[0], row[1]));
+        assert_eq!(listed.collect::<Vec<_>>(), duplicates);
+    }
 }

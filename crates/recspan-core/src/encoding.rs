@@ -52,7 +52,7 @@ impl FromStr for Encoding {
             "latin1" | "iso88591" => Ok(Self::Latin1),
             "windows1252" | "win1252" | "cp1252" => Ok(Self::Windows1252),
             _ => Err(Invalid::new(format!(
-                "unknown encoding {name:?}; choose utf-8, latin1 or windows-1252, or convert the file with iconv"
+                "unknown encoding {name:?}; choose utf-8, latin1 or windows-1252"
             ))),
         }
     }

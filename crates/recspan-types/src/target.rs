@@ -1,5 +1,6 @@
 //! A table, and the way that one engine loads a file's fields into it.
 
+use crate::infer::Respelling;
 use crate::{
     Check, DataType, DateOrder, Field, Fill, Formats, Grammar, Key, Pattern, Reader, Table, Told,
     Value,
@@ -23,6 +24,8 @@ pub struct Target {
     pub grammar: &'static Grammar,
     pub settings: Settings,
     pub fields: Vec<Field>,
+    /// For each field, if the values are written anew before they are loaded.
+    pub respellings: Vec<Respelling>,
     pub readers: Vec<Reader>,
     /// What a row has before its fields are read. `None` is NULL.
     pub defaults: Vec<Option<Value<'static>>>,
@@ -127,6 +130,7 @@ impl Target {
             grammar,
             settings,
             fields,
+            respellings: Vec::new(),
             readers,
             defaults,
             is_constrained,

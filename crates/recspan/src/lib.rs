@@ -42,7 +42,7 @@ pub use content::Piece;
 pub use error::{Error, ErrorKind};
 pub use jobs::budget::{MaxRejects, check_within};
 pub use jobs::check::{Quotation, check, quote_records};
-pub use jobs::clean::{CleanOptions, RestoreOptions, clean, restore};
+pub use jobs::clean::{CleanOptions, ConvertOptions, RestoreOptions, clean, convert, restore};
 pub use jobs::layout::{Landmarks, PlanOptions, blocks, map, splits};
 pub use jobs::read::{Neighbourhood, RecordReader, Selection};
 pub use jobs::schema::schema;

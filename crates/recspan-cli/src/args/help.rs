@@ -32,7 +32,7 @@ const GROUPS: [&str; 4] = [
 pub fn place(verb: Verb) -> (usize, u8) {
     match verb {
         Verb::Check => (0, 0),
-        Verb::Clean => (0, 1),
+        Verb::Clean | Verb::Convert => (0, 1),
         Verb::Stats => (0, 2),
         Verb::Read | Verb::Shard => (1, 0),
         Verb::Blocks | Verb::Splits | Verb::Verify => (2, 0),
@@ -118,10 +118,16 @@ pub fn of(verb: Verb) -> (&'static str, &'static str) {
   recspan check --engine spark --heap 4g --format json hdfs:///raw",
         ),
         Verb::Clean => (
-            "Copy files without their offending records, and keep those in a quarantine",
+            "Mend what has one right repair, and keep the other bad rows in a quarantine",
             "  recspan clean --max-length 10k samples --out cleaned
-  recspan clean --engine spark --separate-json --only-changed hdfs:///raw --out hdfs:///fixed
+  recspan clean --engine spark --only-changed hdfs:///raw --out hdfs:///fixed
   recspan clean --csv --engine postgres --max-rejects 0.1% a.csv.gz --out - --quarantine bad",
+        ),
+        Verb::Convert => (
+            "Clean tables, and write them anew as the plain UTF-8 CSV that an engine loads",
+            "  recspan convert samples/vendor.csv --out converted
+  recspan convert export.csv --encoding windows-1252 --engine postgres --out converted
+  recspan convert daily --engine mysql --schema orders.sql --rename Ort=town --out converted",
         ),
         Verb::Restore => (
             "Join cleaned files and their quarantine into the originals",
@@ -154,9 +160,16 @@ pub fn adapted(argument: Arg, verb: Verb, name: &str) -> Arg {
             .value_name("FILE.html")
             .value_hint(ValueHint::FilePath)
             .help("The local file to write"),
-        (Verb::Clean, "out") => argument.help(
+        (Verb::Clean | Verb::Convert, "out") => argument.help(
             "A new or empty folder: local, on HDFS or in an object store; - is standard output",
         ),
+        (Verb::Convert, "encoding") => argument.help(
+            "Any encoding, such as windows-1252 or shift_jis; a BOM overrides it [default: utf-8]",
+        ),
+        (Verb::Convert, "engine") => {
+            argument.help("Write for this engine, and leave out the rows that it refuses")
+        }
+        (Verb::Convert, "null") => argument.help("This stands for NULL in the files"),
         (Verb::Restore, "quarantine") => {
             argument.help("Where the quarantine is, if not in DIR.quarantine")
         }
@@ -180,7 +193,7 @@ pub fn adapted(argument: Arg, verb: Verb, name: &str) -> Arg {
         (Verb::Verify, "heap") => {
             argument.help("The heap of the JVM that runs a task [default: 1g]")
         }
-        (Verb::Check | Verb::Clean, "unit") => {
+        (Verb::Check | Verb::Clean | Verb::Convert, "unit") => {
             argument.help("What --max-field-length counts [default: bytes]")
         }
         _ => argument,

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use recspan::{Action, Budget, CleanOutcome, Layout, Row, printable};
+use recspan::{Action, Budget, CleanOutcome, Layout, Respelled, Row, printable};
 
 use super::columns::Columns;
 use super::numbers::{counted, grouped, size};
@@ -14,6 +14,10 @@ pub struct CleaningTable {
     /// The findings on whole files.
     findings: Vec<String>,
     layouts: Vec<Layout>,
+    /// Summed over the files.
+    respelled: Vec<Respelled>,
+    /// That of the first converted file.
+    statement: Option<String>,
     has_rejects: bool,
     budget: Option<Budget>,
     outcome: Option<CleanOutcome>,
@@ -30,6 +34,8 @@ impl CleaningTable {
             is_filter: matches!(action, Action::Clean(options) if options.is_filter()),
             findings: Vec::new(),
             layouts: Vec::new(),
+            respelled: Vec::new(),
+            statement: None,
             has_rejects: false,
             budget: None,
             outcome: None,
@@ -44,6 +50,7 @@ impl View for CleaningTable {
                 let Some(out) = file.out else {
                     return Ok(());
                 };
+                self.statement = self.statement.take().or(file.statement);
                 self.has_rejects |= file.quarantined_records > 0;
                 let counts = [
                     file.rows,
@@ -53,6 +60,20 @@ impl View for CleaningTable {
                 ];
                 let out = printable(out.as_bytes()).into_owned();
                 counts.map(grouped).into_iter().chain([out]).collect()
+            }
+            Row::Respelled(column) => {
+                match self
+                    .respelled
+                    .iter_mut()
+                    .find(|known| known.name == column.name)
+                {
+                    Some(known) => {
+                        (known.values, known.nulls) =
+                            (known.values + column.values, known.nulls + column.nulls)
+                    }
+                    None => self.respelled.push(column),
+                }
+                return Ok(());
             }
             Row::Layout(layout) => {
                 self.layouts.push(layout);
@@ -87,6 +108,26 @@ impl View for CleaningTable {
     fn finish(&mut self, output: &mut dyn Write) -> io::Result<()> {
         self.columns.flush(output)?;
         (self.findings.iter()).try_for_each(|finding| writeln!(output, "{finding}"))?;
+        for column in &self.respelled {
+            let from = column
+                .format
+                .as_ref()
+                .map_or(String::new(), |format| format!(" from {format}"));
+            let changes = [
+                (column.values, format!("respelled{from}")),
+                (column.nulls, "made NULL".to_owned()),
+            ];
+            let made = changes.iter().filter(|(count, _)| *count > 0);
+            let made: Vec<_> = made
+                .map(|(count, what)| format!("{} {what}", counted(*count, "value")))
+                .collect();
+            writeln!(
+                output,
+                "{}: {}",
+                column.name,
+                printable(made.join(", ").as_bytes())
+            )?;
+        }
         summary::write_layouts(&self.layouts, output)?;
         if let Some(budget) = &self.budget {
             writeln!(output, "{}", budget::sentence(budget))?;
@@ -100,6 +141,17 @@ impl View for CleaningTable {
                 "The rejected rows are listed in {}.",
                 printable(list.as_bytes())
             )?;
+        }
+        if let Some(statement) = self.statement.as_ref().filter(|_| outcome.success) {
+            let others = if outcome.written_files + outcome.resumed_files > 1 {
+                "the first file"
+            } else {
+                "it"
+            };
+            writeln!(output, "Load {others} with:")?;
+            statement
+                .lines()
+                .try_for_each(|line| writeln!(output, "  {}", printable(line.as_bytes())))?;
         }
         let mut line = format!("{} written", counted(outcome.written_files, "file"));
         for (count, what) in [

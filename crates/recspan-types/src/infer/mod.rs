@@ -8,12 +8,14 @@ mod conclusion;
 mod evidence;
 mod moment;
 mod number;
+mod respelling;
 mod shape;
 mod spelling;
 mod table;
 
 pub use conclusion::{Ambiguity, Conclusion, Hints, Reason, conclude};
 pub use evidence::{Evidence, Example, Place};
+pub use respelling::{Choice, Guidance, Respelled, Respelling, respellings};
 pub use shape::Syntax;
 pub use spelling::{DataType, Spelling};
 pub use table::TableEvidence;

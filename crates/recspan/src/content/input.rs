@@ -13,6 +13,8 @@ pub(crate) struct Input {
     pub entry: Entry,
     pub path: FilePath,
     pub codec: Codec,
+    /// Set if its content is turned into UTF-8 from this, and so has other offsets than the file.
+    pub transcoding: Option<&'static encoding_rs::Encoding>,
 }
 
 impl Input {
@@ -22,6 +24,7 @@ impl Input {
         Self {
             path: entry.path().into(),
             codec,
+            transcoding: None,
             entry: entry.compressed_with(codec.name()),
         }
     }
@@ -34,6 +37,11 @@ impl Input {
             0,
             self.entry.warning()?,
         ))
+    }
+
+    /// Whether its content is the stored bytes.
+    pub fn is_plain(&self) -> bool {
+        self.codec == Codec::None && self.transcoding.is_none()
     }
 
     /// Whether Hadoop can start to read it in the middle.

@@ -30,7 +30,8 @@ pub(crate) use input::Input;
 pub(crate) use scanners::{Scanners, Summaries};
 pub use span::Piece;
 pub(crate) use span::Span;
-pub(crate) use transcode::to_utf8;
+use transcode::Transcoder;
+pub(crate) use transcode::{encoding_named, to_utf8};
 pub(crate) use window::Window;
 
 /// Small enough to stay in the L2 cache between the kernel's copy and our passes over it.
@@ -52,6 +53,7 @@ enum Reader {
     Lent(Box<dyn Lender>),
     Decoded(Box<Decoder>),
     Bzip2(Box<TrackedBlocks>),
+    Transcoded(Box<Transcoder<Inner>>),
 }
 
 pub(crate) struct Content {
@@ -71,10 +73,10 @@ impl Content {
     pub fn whole(input: &Input, threads: usize, meter: &Meter) -> Result<Self> {
         let stored = input.entry.stream()?;
         if input.codec == Codec::None {
-            return Ok(Self::plain(input, Reader::Plain(stored), 0, meter));
+            return Self::plain(input, Reader::Plain(stored), 0, meter).transcoded(input);
         }
         let decode = |stored| Reader::Decoded(Box::new(Decoder::new(input.codec, stored, threads)));
-        Ok(Self::compressed(input, stored, decode, meter))
+        Self::compressed(input, stored, decode, meter).transcoded(input)
     }
 
     /// Like [`Self::whole`], but for bzip2 it also keeps track of which block holds which bytes.
@@ -112,7 +114,7 @@ impl Content {
             Some(lender) => Reader::Lent(lender),
             None => Reader::Plain(source.range(range.clone())?),
         };
-        Ok(Self::plain(input, reader, range.start, meter))
+        Self::plain(input, reader, range.start, meter).transcoded(input)
     }
 
     /// The bzip2 blocks positioned at `start` or later. The first has content offset `offset`.
@@ -145,6 +147,15 @@ impl Content {
             tracked.end = end;
         }
         Ok(content)
+    }
+
+    fn transcoded(self, input: &Input) -> Result<Self> {
+        let Some(encoding) = input.transcoding else {
+            return Ok(self);
+        };
+        let meter = self.meter.uncounted();
+        let reader = Reader::Transcoded(Box::new(Transcoder::new(Inner(self), encoding)?));
+        Ok(Self::plain(input, reader, 0, &meter))
     }
 
     fn plain(input: &Input, reader: Reader, offset: u64, meter: &Meter) -> Self {
@@ -199,6 +210,7 @@ impl Content {
                 .read(buffer)
                 .inspect(|&count| self.meter.add(count as u64)),
             Reader::Decoded(decoder) => decoder.read(buffer),
+            Reader::Transcoded(transcoder) => transcoder.read(buffer),
             Reader::Bzip2(blocks) => blocks.read(buffer, self.offset),
         };
         let count = count.map_err(|error| Error::from(error).in_file(&self.path))?;
@@ -234,7 +246,7 @@ impl Content {
                 .fill_buf()
                 .map(|bytes| show(&bytes[..bytes.len().min(buffer.len())]))
                 .inspect(|shown| decoder.consume(*shown.as_ref().unwrap_or(&0))),
-            Reader::Plain(_) | Reader::Bzip2(_) => {
+            Reader::Plain(_) | Reader::Bzip2(_) | Reader::Transcoded(_) => {
                 let count = self.read(buffer)?;
                 return show(&buffer[..count]);
             }
@@ -246,6 +258,9 @@ impl Content {
 
     /// At the end, this is the stored file's size.
     pub fn stored_bytes(&self) -> u64 {
+        if let Reader::Transcoded(transcoder) = &self.reader {
+            return transcoder.get_ref().0.stored_bytes();
+        }
         self.stored_bytes
             .as_ref()
             .map_or(self.offset, |bytes| bytes.load(Relaxed))
@@ -254,7 +269,8 @@ impl Content {
     /// How much of the content, from its start, has passed a checksum.
     pub fn checked_bytes(&self) -> u64 {
         match &self.reader {
-            Reader::Plain(_) | Reader::Lent(_) => 0,
+            Reader::Transcoded(inner) if inner.is_idle() => inner.get_ref().0.checked_bytes(),
+            Reader::Plain(_) | Reader::Lent(_) | Reader::Transcoded(_) => 0,
             Reader::Decoded(decoder) => decoder.checked_bytes(),
             Reader::Bzip2(_) => self.offset,
         }
@@ -263,13 +279,14 @@ impl Content {
     pub fn container(&self) -> Container {
         match &self.reader {
             Reader::Decoded(decoder) => decoder.container(),
+            Reader::Transcoded(transcoder) => transcoder.get_ref().0.container(),
             _ => Container::Hadoop,
         }
     }
 
     pub fn hazards(&self) -> Vec<Hazard> {
         match &self.reader {
-            Reader::Plain(_) | Reader::Lent(_) => Vec::new(),
+            Reader::Plain(_) | Reader::Lent(_) | Reader::Transcoded(_) => Vec::new(),
             Reader::Decoded(decoder) => decoder.hazards(),
             Reader::Bzip2(tracked) => tracked.blocks.hazards(),
         }
@@ -280,7 +297,7 @@ impl Content {
     pub fn offset_of(&self, stored: u64) -> Option<u64> {
         match &self.reader {
             Reader::Plain(_) | Reader::Lent(_) => Some(stored),
-            Reader::Decoded(_) => (stored == 0).then_some(0),
+            Reader::Decoded(_) | Reader::Transcoded(_) => (stored == 0).then_some(0),
             Reader::Bzip2(tracked) => tracked.offset_of(stored),
         }
     }
@@ -289,7 +306,7 @@ impl Content {
     pub fn position_of(&self, offset: u64) -> u64 {
         match &self.reader {
             Reader::Plain(_) | Reader::Lent(_) => offset,
-            Reader::Decoded(_) => 0,
+            Reader::Decoded(_) | Reader::Transcoded(_) => 0,
             Reader::Bzip2(tracked) => tracked.position_of(offset),
         }
     }
@@ -299,6 +316,15 @@ impl Content {
         if let Reader::Bzip2(tracked) = &mut self.reader {
             tracked.forget_before(stored);
         }
+    }
+}
+
+/// Content that is yet to be transcoded.
+struct Inner(Content);
+
+impl Read for Inner {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        Ok(self.0.read(buffer)?)
     }
 }
 

@@ -5,7 +5,6 @@ use std::io::{self, Read};
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
-use recspan_codec::Codec;
 use recspan_source::{Entry, ErrorKind as StorageErrorKind, Source};
 
 use crate::content::Input;
@@ -26,7 +25,7 @@ pub(super) struct Spill {
 
 impl Spill {
     pub fn new(input: &Input) -> Self {
-        let is_cheap_to_read = input.codec == Codec::None && !input.entry.is_remote();
+        let is_cheap_to_read = input.is_plain() && !input.entry.is_remote();
         Self {
             unopened: is_cheap_to_read.then(|| input.entry.clone()),
             original: None,

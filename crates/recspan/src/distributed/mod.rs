@@ -122,6 +122,7 @@ impl Scan {
             entry,
             path: split.file.path(),
             codec: split.file.codec(),
+            transcoding: None,
         })
     }
 }

@@ -227,6 +227,42 @@ impl Load {
         Ok(())
     }
 
+    /// The load of the files that `convert` writes from those of this one, which no statement or
+    /// setting of the user's describes.
+    pub(crate) fn of_rewritten(&self) -> Result<Self> {
+        let plain = Self {
+            nulls: Vec::new(),
+            date_format: None,
+            timestamp_format: None,
+            fields: None,
+            ..self.clone()
+        };
+        let Some(schema) = &self.schema else {
+            return Ok(plain);
+        };
+        let read = recspan_sql::Schema {
+            table: schema.read.table.clone(),
+            statement: None,
+            date_order: None,
+        };
+        plain.with_schema(Schema {
+            read: read.into(),
+            targets: Vec::new(),
+            ..schema.clone()
+        })
+    }
+
+    /// The markers of NULL that the options give, or else the user's statement.
+    pub(crate) fn told_nulls(&self) -> Vec<String> {
+        let target = self
+            .schema
+            .as_ref()
+            .and_then(|schema| schema.target(Format::Csv));
+        target
+            .and_then(|target| target.settings.nulls.clone())
+            .unwrap_or_else(|| self.nulls.clone())
+    }
+
     /// Leaves the table's keys unchecked, and says why.
     pub(crate) fn leave_keys(&mut self, reason: &str) {
         for (_, target) in self
@@ -244,6 +280,21 @@ impl Load {
             .iter()
             .flat_map(|schema| &schema.targets)
             .any(|(_, target)| !target.keys.is_empty())
+    }
+
+    /// Whether one file's dates may show that the engine swaps day and month in another's.
+    pub(crate) fn compares_dates(&self) -> bool {
+        let mut targets = self.schema.iter().flat_map(|schema| &schema.targets);
+        targets.any(|(_, target)| {
+            let has_dates = target
+                .table
+                .columns
+                .iter()
+                .any(|column| column.data_type.has_date());
+            has_dates
+                && target.grammar.moments.formats == Formats::DayFirst
+                && target.settings.date_order.is_none()
+        })
     }
 
     /// Each with its option.
@@ -368,6 +419,19 @@ impl Load {
 }
 
 impl FileLoad {
+    /// The same, but its statement lists only these columns of the table.
+    pub fn listing(&self, columns: &[usize]) -> Self {
+        let mut load = self.clone();
+        for (_, target) in load
+            .schema
+            .iter_mut()
+            .flat_map(|schema| &mut schema.targets)
+        {
+            Arc::make_mut(target).fields = columns.iter().copied().map(Field::of).collect();
+        }
+        load
+    }
+
     /// What the table asks of its rows, and recspan does not test. Each is a phrase.
     pub fn unchecked(&self) -> Vec<String> {
         let format = self.dialect.format();

@@ -51,7 +51,16 @@ impl Commands for Options {
                     .for_each(|name| _ = options.remove(name));
                 options.command(Verb::Check, more)
             }
-            Retry::More(more) | Retry::Convert(more) => options.command(Verb::Check, more),
+            Retry::More(more) => options.command(Verb::Check, more),
+            Retry::Convert(more) => {
+                ["quarantine", "resume"]
+                    .iter()
+                    .for_each(|name| _ = options.remove(name));
+                options.command(
+                    Verb::Convert,
+                    format!("{more} --out converted").trim_start(),
+                )
+            }
         }
     }
 }

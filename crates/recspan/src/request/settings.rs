@@ -7,12 +7,12 @@ use recspan_source::message;
 
 use super::path_list::with_listed;
 use super::table::Values;
-use super::values::{Bytes, Character, HadoopSetting, PlannerName};
+use super::values::{Bytes, Character, EncodingLabel, HadoopSetting, PlannerName};
 use super::{Action, Verb, schema_file};
 use crate::error::{Error, Result};
 use crate::{
-    CleanOptions, Dialect, Framing, Inputs, Load, PlanOptions, Planner, RestoreOptions, Selection,
-    ShardOptions, ShardSize, StatsOptions, Storage, StorageOptions,
+    CleanOptions, ConvertOptions, Dialect, Framing, Inputs, Load, PlanOptions, Planner,
+    RestoreOptions, Selection, ShardOptions, ShardSize, StatsOptions, Storage, StorageOptions,
 };
 use crate::{FilePath, Schema};
 
@@ -26,6 +26,13 @@ impl Values {
         let ownership = self.ownership;
         if matches!(verb, Verb::Check | Verb::Clean | Verb::Report) {
             inputs.load.validate_as_told()?;
+        }
+        if let Some(EncodingLabel(label, None)) =
+            self.encoding.as_ref().filter(|_| verb != Verb::Convert)
+        {
+            return Err(Error::invalid(message!(encoding;
+                "here {encoding} takes utf-8, latin1 or windows-1252; `convert` rewrites {label} as UTF-8"
+            )));
         }
         Ok(match verb {
             Verb::Stats => Action::Stats(self.stats()),
@@ -47,6 +54,18 @@ impl Values {
             },
             Verb::Check => Action::Check,
             Verb::Clean => Action::Clean(self.clean()?),
+            Verb::Convert => Action::Clean(CleanOptions {
+                conversion: Some(ConvertOptions {
+                    encoding: self.encoding.as_ref().map(|label| label.0.clone()),
+                    renames: self
+                        .rename
+                        .iter()
+                        .map(|names| (names.0.clone(), names.1.clone()))
+                        .collect(),
+                    decimal_point: self.decimal_point,
+                }),
+                ..self.clean()?
+            }),
             Verb::Restore => Action::Restore(self.restore(inputs)?),
             Verb::Schema => Action::Schema,
             Verb::Shard => Action::Shard(self.shard()?),
@@ -144,7 +163,7 @@ impl Values {
             skip_footer: self.skip_footer,
             min_rows: self.min_rows,
             skip_lines: self.skip_lines,
-            encoding: self.encoding,
+            encoding: self.encoding.as_ref().and_then(|label| label.1),
             fields: self.fields,
             engine: self.engine,
             heap: bytes(self.heap),

@@ -8,9 +8,11 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::time::Duration;
 
 use super::definition::options;
-use super::values::{Character, HadoopSetting, Literal, PlannerName, PositiveSize, Size};
+use super::values::{
+    Character, EncodingLabel, HadoopSetting, Literal, PlannerName, PositiveSize, Rename, Size,
+};
 use super::verb::sets::*;
-use crate::{Codec, Encoding, Engine, FieldLimit, FindingKind, MaxRejects, Selection, Unit};
+use crate::{Codec, Engine, FieldLimit, FindingKind, MaxRejects, Selection, Unit};
 
 // A row is `name: type = "VALUE NAME", the commands that take it;` under its help. The type is
 // `bool` for a flag, `Option` for one value and `Vec` for an option that can be repeated. A short
@@ -20,7 +22,7 @@ options! {
         /// A new or empty folder: local, on HDFS or in an object store
         out: Option<OsString> = "DIR", WRITERS;
         /// A new or empty folder for the other records [default: DIR.quarantine]
-        quarantine: Option<OsString> = "DIR", CLEAN | RESTORE;
+        quarantine: Option<OsString> = "DIR", CLEAN | CONVERT | RESTORE;
         /// Quarantine the rows that could be mended without changing a value
         no_repair: bool, CLEAN;
         /// Separate JSON values that were run together even in plain lines, or with --no-repair
@@ -28,11 +30,11 @@ options! {
         /// Write only the files that have offenders
         only_changed: bool, CLEAN;
         /// Keep the whole records before the damage in a truncated or corrupt compressed file
-        salvage: bool, CLEAN;
+        salvage: bool, CLEAN | CONVERT;
         /// Go on after a failed or killed run that had the same options
-        resume: bool, CLEAN;
+        resume: bool, CLEAN | CONVERT;
         /// Clean a file that seems to be something else, and salvage what no checksum covers
-        force: bool, CLEAN;
+        force: bool, CLEAN | CONVERT;
         /// Write only the rejected rows of each file, under its header
         rejected: bool, RESTORE;
         /// The most bytes in a shard, before compression; a larger record gets a shard to itself
@@ -42,7 +44,7 @@ options! {
         /// Compress the shards with this [default: as their input is]
         out_codec: Option<Codec> = "NAME", SHARD;
         /// Do not wait for local files to reach the disk
-        no_sync: bool, CLEAN | RESTORE | SHARD;
+        no_sync: bool, CLEAN | CONVERT | RESTORE | SHARD;
 
         /// Leave blank records out of the count and the length figures
         skip_empty: bool, STATS | REPORT;
@@ -87,7 +89,7 @@ options! {
         /// Do not report this kind of finding, and keep its records
         allow: Vec<FindingKind> = "KIND", JUDGES | SCHEMA;
         /// A budget of bad records for the whole run; the exit status is 0 within it, and 1 beyond
-        max_rejects: Option<MaxRejects> = "N|P%", CHECK | CLEAN;
+        max_rejects: Option<MaxRejects> = "N|P%", CHECK | CLEAN | CONVERT;
     }
     "Table" {
         /// SQL with the CREATE TABLE that values must fit, and perhaps its load; - is standard input
@@ -103,7 +105,11 @@ options! {
         /// How timestamps are written
         timestamp_format: Option<String> = "FORMAT", JUDGES | SCHEMA;
         /// A comma marks decimals and a point thousands, where the values do not tell
-        decimal_comma: bool, SCHEMA;
+        decimal_comma: bool, SCHEMA | CONVERT;
+        /// 1.200 is a little over one, and 1,200 over a thousand
+        decimal_point: bool, CONVERT;
+        /// Give the column OLD of the files the name NEW
+        rename: Vec<Rename> = "OLD=NEW", CONVERT;
     }
     "Plan" {
         /// Whose rules cut the files: Hadoop's current API, its old one (and sc.textFile), or Spark SQL [default: mapreduce]
@@ -155,7 +161,7 @@ options! {
         /// The fields in a row [default: those in the first row]
         fields: Option<NonZeroU64> = "N", JUDGES | SCHEMA;
         /// What the loader will be told: utf-8, latin1 or windows-1252; nothing is transcoded [default: utf-8]
-        encoding: Option<Encoding> = "NAME", JUDGES | SCHEMA;
+        encoding: Option<EncodingLabel> = "NAME", JUDGES | SCHEMA;
     }
     "Files" {
         /// Take only the files of a directory or glob that match
@@ -223,6 +229,7 @@ pub(super) const CONFLICTS: &[(&str, &[&str])] = &[
     ),
     ("no_quote", &["quote"]),
     ("size", &["parts"]),
+    ("decimal_comma", &["decimal_point"]),
     ("header", &["no_header"]),
     ("max_length", &["heap"]),
     ("split", &["number", "at", "line", "context"]),

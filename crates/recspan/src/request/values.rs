@@ -4,6 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::time::Duration;
 
+use crate::content::encoding_named;
 use crate::{Codec, Encoding, Engine, FieldLimit, FindingKind, MaxRejects, Selection, Unit};
 
 /// One value of an option.
@@ -88,7 +89,8 @@ parsed! {
     MaxRejects => |text| text.parse().map_err(|error: crate::Error| error.message);
     Selection => split;
     FieldLimit => field_limit;
-    Encoding => |text| text.parse().map_err(|invalid| format!("{invalid}"));
+    EncodingLabel => encoding_label;
+    Rename => rename;
 }
 
 chosen! {
@@ -251,4 +253,24 @@ mod tests {
             assert!(size(wrong).is_err() && count(wrong).is_err(), "{wrong}");
         }
     }
+}
+
+/// Any encoding that `convert` reads, and the same among those that a loader can be told.
+#[derive(Clone, Debug)]
+pub(super) struct EncodingLabel(pub String, pub Option<Encoding>);
+
+fn encoding_label(text: &str) -> Result<EncodingLabel, String> {
+    match text.parse::<Encoding>() {
+        Ok(own) => Ok(EncodingLabel(own.name().to_owned(), Some(own))),
+        Err(_) => encoding_named(text).map(|_| EncodingLabel(text.to_owned(), None)),
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Rename(pub String, pub String);
+
+fn rename(text: &str) -> Result<Rename, String> {
+    let names = text.rsplit_once('=').filter(|(_, new)| !new.is_empty());
+    let rename = names.map(|(old, new)| Rename(old.to_owned(), new.to_owned()));
+    rename.ok_or_else(|| "give the name in the file and the new one, as in Ort=town".to_owned())
 }

@@ -33,11 +33,11 @@ macro_rules! verbs {
             /// Those that take paths, and cut the files into records.
             pub const READERS: u32 = ALL & !RESTORE;
             /// Those that hold records to rules.
-            pub const JUDGES: u32 = CHECK | CLEAN | REPORT;
+            pub const JUDGES: u32 = CHECK | CLEAN | CONVERT | REPORT;
             /// Those that plan splits.
             pub const PLANNERS: u32 = SPLITS | VERIFY | REPORT;
             /// Those that need `out`.
-            pub const WRITERS: u32 = CLEAN | RESTORE | SHARD | REPORT;
+            pub const WRITERS: u32 = CLEAN | CONVERT | RESTORE | SHARD | REPORT;
         }
     };
 }
@@ -57,6 +57,8 @@ verbs! {
     Check = "check" in CHECK,
     /// Copies files without those records.
     Clean = "clean" in CLEAN,
+    /// Does the same, and writes the rows anew as plain CSV.
+    Convert = "convert" in CONVERT,
     /// Joins cleaned files and their quarantine into the originals.
     Restore = "restore" in RESTORE,
     /// Infers a table from every row.

@@ -55,6 +55,8 @@ pub enum Row {
     /// What `clean` did with one file.
     #[serde(rename = "file")]
     Cleaned(CleanedFile),
+    /// Comes before the [`Row::Cleaned`] of a converted file.
+    Respelled(Respelled),
     /// A file that `restore` wrote.
     #[serde(rename = "file")]
     Restored(RestoredFile),

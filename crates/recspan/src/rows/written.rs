@@ -39,12 +39,34 @@ pub struct CleanedFile {
     /// Whether an earlier run had finished it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub resumed: bool,
+    /// From `convert` with an engine: the call that loads the new file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub statement: Option<String>,
     /// How many rows the quarantined records may hold.
     #[serde(skip)]
     pub(crate) lost_rows: u64,
     /// Its dialect, names and number of fields, serialised.
     #[serde(skip)]
     pub(crate) layout: Vec<u8>,
+}
+
+/// What `convert` changed in one column of one input.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Respelled {
+    /// The input.
+    #[serde(flatten)]
+    pub path: FilePath,
+    /// Its place in the input, from 1.
+    pub column: u64,
+    /// Its name, escaped.
+    pub name: String,
+    /// How most of its values were written, such as `%d.%m.%Y` or `1.234,5`.
+    pub format: Option<String>,
+    /// The values that were given the usual spelling.
+    pub values: u64,
+    /// Those that stood for NULL, such as `NA`.
+    pub nulls: u64,
 }
 
 /// One of the files into which `shard` cut an input.

@@ -32,6 +32,8 @@ pub struct Inputs {
     pub segment_size: Option<NonZeroU64>,
     /// Counts the bytes that have been read, and cancels the job.
     pub progress: Progress,
+    /// Set if all content is turned into UTF-8 from this.
+    pub(crate) transcoding: Option<&'static encoding_rs::Encoding>,
     /// Set by a front that has a command line to advise.
     pub(crate) commands: Option<Arc<dyn Commands>>,
 }
@@ -57,6 +59,7 @@ impl Inputs {
             threads: None,
             segment_size: None,
             progress: Progress::default(),
+            transcoding: None,
             commands: None,
         }
     }

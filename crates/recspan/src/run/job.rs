@@ -114,6 +114,17 @@ impl<'a> Job<'a> {
         &self.framing
     }
 
+    /// For a pass over the same inputs that does not count as progress, and gives no warnings.
+    pub fn unmetered(&self) -> Self {
+        Self {
+            meter: self.meter.uncounted(),
+            hidden: SkipCounter::default(),
+            warnings: None,
+            framing: self.framing.clone(),
+            ..*self
+        }
+    }
+
     /// The files, listed as they are asked for.
     pub fn files(&self) -> impl Iterator<Item = Result<Input>> + Send + use<'a> {
         let (inputs, meter, hidden) = (self.inputs, self.meter.clone(), self.hidden.clone());
@@ -124,7 +135,13 @@ impl<'a> Job<'a> {
             .flat_map(move |path| inputs.storage.list_counting(path, &inputs.list, &hidden));
         entries
             .take_while(move |_| meter.check().is_ok())
-            .map(|entry| Ok(Input::new(entry?, inputs.codec)))
+            .map(|entry| {
+                let input = Input::new(entry?, inputs.codec);
+                match inputs.transcoding {
+                    Some(named) => input.transcode(named),
+                    None => Ok(input),
+                }
+            })
             .inspect(move |input| {
                 let warning = input.as_ref().ok().and_then(Input::store_warning);
                 if let (Some(warnings), Some(warning)) = (&warnings, warning) {

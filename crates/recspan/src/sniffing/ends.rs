@@ -30,7 +30,10 @@ impl<'a> Ends<'a> {
         let size = input.entry.size().filter(|_| input.codec == Codec::None);
         if let Some(size) = size.filter(|_| wants_end && !ends.is_whole()) {
             let last = size.saturating_sub(Sample::END_BYTES as u64)..size;
-            ends.end = match held.get(last.start as usize..size as usize) {
+            ends.end = match held
+                .get(last.start as usize..size as usize)
+                .filter(|_| input.is_plain())
+            {
                 Some(bytes) => Some(bytes.to_vec()),
                 None => {
                     let source = input.entry.open()?;

@@ -280,9 +280,13 @@ fn utf16(is_big_endian: bool, has_crlf: bool) -> Explanation {
     };
     let message = format!(
         "this looks like UTF-16 ({name}), which Hadoop cuts at each CR and LF byte; pass --delimiter '{delimiter}' \
-         to measure its real lines, or convert it with `iconv -f UTF-16 -t UTF-8`"
+         to measure its real lines, or recode it with `iconv -f UTF-16 -t UTF-8`; a table needs only `convert`"
     );
-    Explanation::new("utf16", message)
+    let retry = Retry::Convert(format!("--encoding {}", name.to_lowercase()));
+    Explanation {
+        retry: Some(retry),
+        ..Explanation::new("utf16", message)
+    }
 }
 
 /// Content that starts with `opening`, and is compressed though `codec` has been applied.

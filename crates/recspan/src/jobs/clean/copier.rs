@@ -4,11 +4,10 @@ use std::io::Write;
 use std::ops::Range;
 
 use crc32fast::Hasher;
-use recspan_codec::Encoder;
 use recspan_core::{BOM, Framing};
 use recspan_source::{ErrorKind as StorageErrorKind, Upload};
 
-use super::output::Output;
+use super::destination::Destination;
 use super::quarantine::Ledger;
 use super::quarantine::lines::{Ending, Line, Removal, records_name};
 use super::quarantine::receipt::{BYTES_PER_LINE, Receipt};
@@ -24,8 +23,7 @@ pub(super) struct Copier<'a> {
     position: u64,
     checksum: Hasher,
 
-    clean: Encoder<Output>,
-    kept_bytes: u64,
+    clean: Destination,
     last_kept: Option<u8>,
     /// Whether the next kept byte gets a new neighbour.
     at_seam: bool,
@@ -41,7 +39,7 @@ impl<'a> Copier<'a> {
         input: &Input,
         framing: &Framing,
         receipt: Receipt<'a>,
-        clean: Encoder<Output>,
+        clean: Destination,
     ) -> Self {
         Self {
             ledger,
@@ -51,7 +49,6 @@ impl<'a> Copier<'a> {
             position: 0,
             checksum: Hasher::new(),
             clean,
-            kept_bytes: 0,
             last_kept: None,
             at_seam: false,
             records: None,
@@ -70,9 +67,8 @@ impl<'a> Copier<'a> {
         let reached = content.drain(self.position..end, |bytes| {
             self.checksum.update(bytes);
             self.last_kept = bytes.last().copied();
-            Ok(self.clean.write_all(bytes)?)
+            self.clean.write(bytes)
         })?;
-        self.kept_bytes += reached - self.position;
         self.move_to(reached, end)
     }
 
@@ -126,9 +122,9 @@ impl<'a> Copier<'a> {
         self.position == 0
     }
 
-    /// Lets a reader that waits for the clean bytes have them.
-    pub fn flush(&mut self) -> Result<()> {
-        Ok(self.clean.flush()?)
+    /// Says that all so far is whole records.
+    pub fn end_records(&mut self) -> Result<()> {
+        self.clean.end_records()
     }
 
     /// Adds its figures to `ending`, and gives the files their names, unless `may_commit` objects.
@@ -139,13 +135,14 @@ impl<'a> Copier<'a> {
         heading: &[u8],
         may_commit: impl Fn() -> Result<()>,
     ) -> Result<Line> {
-        let mut clean = self.clean.finish()?;
+        let (mut clean, changes, kept_bytes) = self.clean.finish()?;
+        ending.changes = changes;
         // A full disk should show before anything is committed.
         clean.flush()?;
         self.records.iter_mut().try_for_each(Write::flush)?;
         ending.content_crc32 = self.checksum.finalize();
         ending.quarantined_crc32 = self.quarantined_checksum.finalize();
-        ending.kept_bytes = self.kept_bytes;
+        ending.kept_bytes = kept_bytes;
         ending.quarantined_bytes = self.quarantined_bytes;
         ending.stored_bytes = clean.bytes;
         if self.records.is_some() {
@@ -184,8 +181,7 @@ impl<'a> Copier<'a> {
     }
 
     fn put(&mut self, old: &[u8], new: &[u8], reason: &'static str) -> Result<()> {
-        self.clean.write_all(new)?;
-        self.kept_bytes += new.len() as u64;
+        self.clean.write(new)?;
         self.last_kept = new.last().copied().or(self.last_kept);
         self.receipt
             .note_replacement(self.position, old, new, reason)?;

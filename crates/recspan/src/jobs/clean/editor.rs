@@ -9,11 +9,11 @@ use recspan_source::message;
 use super::CleanOptions;
 use super::copier::Copier;
 use super::quarantine::lines::{Blame, Counts, Removal};
-use crate::content::{Backlog, to_utf8};
+use crate::content::Backlog;
 use crate::error::{Error, Result};
 use crate::rows::Emit;
 use crate::run::inspect::Inspected;
-use crate::text::counted;
+use crate::text::{counted, decoded};
 use crate::{FindingKind, Note};
 
 /// A file has so many warnings of guesses, and then one that counts the rest.
@@ -59,8 +59,10 @@ impl Editor<'_, '_> {
                 .copier
                 .replace(lines, &[], fault.kind().name(), self.content);
         }
-        let is_joined = with(Repair::SeparateJson).is_some();
-        if (options.separate_json || is_joined) && self.separate(verdict)? {
+        let is_joined = with(Repair::SeparateJson).is_some() && verdict.is_repairable();
+        // The keys of a rejected record's values have not been compared.
+        let has_keys = (self.file.load.book.target.iter()).any(|target| !target.keys.is_empty());
+        if (is_joined || options.separate_json && !has_keys) && self.separate(verdict)? {
             return Ok(());
         }
         if !is_joined && verdict.is_repairable() {
@@ -131,13 +133,10 @@ impl Editor<'_, '_> {
         let in_header = |column: u64| self.file.head.names.get(column as usize - 1);
         let name = fault.name.as_ref().or(fault.column.and_then(in_header));
         let column = match name.filter(|name| !name.is_empty()) {
-            Some(name) => {
-                let name = to_utf8(
-                    &name[..name.len().min(200)],
-                    self.file.load.dialect.encoding,
-                );
-                String::from_utf8_lossy(&name).into_owned()
-            }
+            Some(name) => decoded(
+                &name[..name.len().min(200)],
+                self.file.load.dialect.encoding,
+            ),
             None => fault.column.iter().map(u64::to_string).collect(),
         };
         Blame {

@@ -1,38 +1,29 @@
-//! Cleans one input, as the inspection tells of it, and reports on it.
+//! Cleans one input, as the inspection tells of it.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use recspan_codec::{Codec, Container, Encoder};
 use recspan_core::FindingKind::{self, FileLimit, StrayQuote, UnclosedQuote, UnsafeCodec};
 use recspan_core::judge::{Seam, Verdict};
 use recspan_core::{BOM, Terminator};
-use recspan_source::message;
 
-use super::CleanOptions;
+use super::cleaning::{Cleaning, refusal};
+use super::convert::Layout;
 use super::copier::{Copier, changed_meanwhile};
+use super::destination::Destination;
 use super::editor::{Editor, Edits};
 use super::output::Output;
-use super::quarantine::Ledger;
-use super::quarantine::lines::{Damage, Ending, InputLine, Line, records_name};
+use super::quarantine::lines::{Damage, Ending, InputLine, Line};
 use super::quarantine::receipt::Receipt;
 use crate::content::{Backlog, Content, Input};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::jobs::check::noted_faults;
-use crate::progress::Meter;
+use crate::load::{Doubts, FileLoad};
 use crate::rows::Emit;
 use crate::run::inspect::{Inspected, Kept, Observer};
-use crate::run::target::Target;
-use crate::text::counted;
-use crate::{CleanedFile, Finding, Note, Row};
-
-/// What the work on all files shares.
-pub(super) struct Cleaning<'a> {
-    pub options: &'a CleanOptions,
-    /// `None` stands for standard output.
-    pub out: Option<&'a Target>,
-    pub ledger: Ledger<'a>,
-    pub meter: &'a Meter,
-    /// The threads that may decode or encode one file.
-    pub codec_threads: usize,
-}
+use crate::{FilePath, Finding, Note, Row};
 
 /// Cleans one file after another.
 pub(super) struct Cleaner<'a> {
@@ -40,21 +31,36 @@ pub(super) struct Cleaner<'a> {
     /// There is none yet while the file may turn out to need no copy.
     copier: Option<Copier<'a>>,
     edits: Edits,
+    /// Set if the file is converted.
+    layout: Option<Arc<Layout>>,
     /// The end of the last record that it was told of.
     seam: Seam,
 }
 
 impl Observer for Cleaner<'_> {
+    fn prepare(
+        &mut self,
+        (path, doubts): (&FilePath, &Doubts),
+        load: &mut FileLoad,
+        content: &mut Backlog,
+    ) -> Result<()> {
+        self.job.refuse_misread(path, doubts, load)?;
+        let conversion = self.job.conversion.as_ref();
+        self.layout = conversion
+            .map(|conversion| conversion.lay_out(load, content))
+            .transpose()?;
+        Ok(())
+    }
+
     fn open(&mut self, file: &Inspected, emit: &mut Emit) -> Result<()> {
-        *self = Self::new(self.job);
-        let (path, doubts) = (&file.path, &file.doubts);
-        if !self.is_forced(file)
-            && (doubts.is_foreign() || doubts.misreading(path, &file.load).is_some())
-        {
-            return Err(refusal(file));
-        }
-        doubts
-            .notes(path, &file.load)
+        *self = Self {
+            layout: self.layout.take(),
+            ..Self::new(self.job)
+        };
+        self.job
+            .refuse_misread(&file.path, &file.doubts, &file.load)?;
+        file.doubts
+            .notes(&file.path, &file.load)
             .into_iter()
             .try_for_each(emit)
     }
@@ -62,9 +68,9 @@ impl Observer for Cleaner<'_> {
     fn reject(&mut self, file: &Inspected, verdict: &Verdict, emit: &mut Emit) -> Result<()> {
         if (verdict.has(StrayQuote) || verdict.has(UnclosedQuote))
             && file.doubts.explains_quotes()
-            && !self.is_forced(file)
+            && !self.job.is_forced(&file.load)
         {
-            return Err(refusal(file));
+            return Err(refusal(&file.doubts, &file.load));
         }
         let options = self.job.options;
         self.edit(file, |mut editor| editor.take(verdict, options, emit))
@@ -74,14 +80,9 @@ impl Observer for Cleaner<'_> {
         if self.may_skip(&*file.kept()?) {
             file.kept()?.content.release(seam.offset);
         } else {
-            let is_stream = self.job.out.is_none();
             self.edit(file, |editor| {
                 editor.copier.keep_until(seam.offset, editor.content)?;
-                if is_stream {
-                    editor.copier.flush()
-                } else {
-                    Ok(())
-                }
+                editor.copier.end_records()
             })?;
         }
         self.seam = seam;
@@ -116,7 +117,7 @@ impl Observer for Cleaner<'_> {
         noted_faults(file).try_for_each(&mut *emit)?;
 
         let Kept { input, content } = &*file.kept()?;
-        let ending = self.ending(file, content);
+        let ending = self.ending(file, input, content);
         // An interrupt may have ended the program that feeds a pipe, and so the content.
         let is_running = || self.job.meter.check();
         let last = match self.copier.take() {
@@ -142,13 +143,10 @@ impl<'a> Cleaner<'a> {
         Self {
             job,
             copier: None,
+            layout: None,
             edits: Edits::default(),
             seam: Seam::default(),
         }
-    }
-
-    fn is_forced(&self, file: &Inspected) -> bool {
-        self.job.options.force || file.load.allows_wrong_format
     }
 
     fn may_skip(&self, Kept { input, content }: &Kept) -> bool {
@@ -188,16 +186,25 @@ impl<'a> Cleaner<'a> {
             ledger,
             meter,
             codec_threads,
+            ..
         } = self.job;
         let (codec, output) = match out {
             Some(out) => {
                 let upload = out.create(input.entry.relative(), input.entry.access())?;
-                let has_spare_core = *codec_threads > 1 && input.codec == Codec::None;
+                let has_spare_core =
+                    *codec_threads > 1 && input.codec == Codec::None && self.layout.is_none();
                 (input.codec, Output::file(upload, has_spare_core))
             }
             None => (Codec::None, Output::standard(options.sync)?),
         };
-        let clean = Encoder::with_threads(codec, container, output, *codec_threads)?;
+        let encoder = Encoder::with_threads(codec, container, output, *codec_threads)?;
+        let mut clean = Destination::new(encoder, out.is_none());
+        if let Some(layout) = &self.layout {
+            let with_header = out.is_some()
+                || layout.new_names.is_empty()
+                || !self.job.has_header.swap(true, Relaxed);
+            clean.rewrite(layout, with_header, *codec_threads)?;
+        }
         let receipt = self.receipt(file, input)?;
         let mut copier = Copier::new(ledger, input, &file.load.book.framing, receipt, clean);
         if self.seam.offset > 0 {
@@ -219,18 +226,43 @@ impl<'a> Cleaner<'a> {
         )
     }
 
-    fn ending(&self, file: &Inspected, content: &Backlog) -> Ending {
+    fn ending(&self, file: &Inspected, input: &Input, content: &Backlog) -> Ending {
         let mut counts = self.edits.counts;
         let untouched = file.totals.records - self.edits.judged_records;
         counts.kept_records += untouched;
         counts.rows += file.tally.rows;
-        let mut findings: Vec<(FindingKind, String)> = Vec::new();
-        if let Some(loading) = file.loading() {
-            let found = loading.findings(file.stored_bytes, true).into_iter();
-            findings
-                .extend(found.filter_map(|found| Some((found.kind.parse().ok()?, found.message))));
-        }
-        let footer = file.late_footer().filter(|_| !self.is_forced(file));
+        let conversion = self.job.conversion.as_ref().zip(self.layout.as_ref());
+        let new = conversion.map(|(conversion, layout)| conversion.output_of(layout));
+        let (opening, name) = (Default::default(), input.entry.relative());
+        let out: FilePath = Path::new(&self.job.out.map_or(String::new(), |out| out.shown(name)))
+            .as_os_str()
+            .into();
+        let (load, head, loading) = match &new {
+            Some((output, head)) => (
+                output,
+                head,
+                output.loading(&out, file.codec, &opening, head),
+            ),
+            None => (&*file.load, &file.head, file.loading()),
+        };
+        let found = loading
+            .iter()
+            .flat_map(|loading| loading.findings(file.stored_bytes, true));
+        let footer = file
+            .late_footer()
+            .filter(|_| !self.job.is_forced(&file.load));
+        let advised = found.chain(footer).filter_map(|found| {
+            let mut row = Row::Finding(Finding {
+                path: file.path.clone(),
+                ..found
+            });
+            self.job.inputs.complete_advice(&mut row);
+            let Row::Finding(found) = row else {
+                return None;
+            };
+            Some((found.kind.parse().ok()?, found.message))
+        });
+        let mut findings: Vec<(FindingKind, String)> = advised.collect();
         let misread = file.misread_columns.iter();
         findings.extend(misread.map(|column| {
             (
@@ -242,8 +274,10 @@ impl<'a> Cleaner<'a> {
                 ),
             )
         }));
-        findings.extend(footer.map(|footer| (FindingKind::WrongFormat, footer.message)));
-        let layout = (&file.load.dialect, &file.head.names, file.head.fields);
+        let layout = (&load.dialect, &head.names, head.fields);
+        let statement = loading
+            .filter(|_| new.is_some() && self.job.out.is_some())
+            .and_then(|loading| loading.statement());
         if let Some((problem, true)) = &file.doubts.wrong_codec {
             findings.push((UnsafeCodec, problem.clone()));
         }
@@ -266,48 +300,9 @@ impl<'a> Cleaner<'a> {
                 .cause(file)
                 .filter(|_| counts.lost_rows > counts.rows),
             findings,
+            statement,
             ..Ending::default()
         }
-    }
-}
-
-impl Cleaning<'_> {
-    /// Gives the rows of an input whose lines in the manifest end in `last`.
-    pub fn report(&self, input: &Input, last: &Line, resumed: bool, emit: &mut Emit) -> Result<()> {
-        let (Line::Done(ending) | Line::Unchanged(ending)) = last else {
-            return Ok(());
-        };
-        let (path, name, counts) = (&input.path, input.entry.relative(), ending.counts);
-        if let Some(damage) = &ending.damage {
-            let message = damage.describe(ending.content_bytes);
-            emit(Note::row("salvaged", path, ending.content_bytes, message))?;
-        }
-        if let Some(message) = large_share(ending, self.options) {
-            emit(Note::row("much_quarantined", path, 0, message))?;
-        }
-        for (kind, message) in &ending.findings {
-            emit(Row::Finding(Finding::new(*kind, path, 0, message.clone())))?;
-        }
-        let shown = || self.out.map_or("-".to_owned(), |out| out.shown(name));
-        let records = || self.ledger.quarantine.shown(&records_name(name));
-        emit(Row::Cleaned(CleanedFile {
-            path: path.clone(),
-            out: matches!(last, Line::Done(_)).then(shown),
-            quarantine: (ending.quarantined_bytes > 0).then(records),
-            rows: counts.rows,
-            kept_records: counts.kept_records,
-            kept_bytes: ending.kept_bytes,
-            repaired_records: counts.repaired_records,
-            dropped_lines: counts.dropped_lines,
-            quarantined_records: counts.quarantined_records,
-            quarantined_lines: counts.quarantined_lines,
-            quarantined_bytes: ending.quarantined_bytes,
-            rescued_records: counts.rescued_records,
-            salvaged: ending.damage.is_some(),
-            resumed,
-            lost_rows: counts.lost_rows,
-            layout: hex::decode(&ending.layout).unwrap_or_default(),
-        }))
     }
 }
 
@@ -325,40 +320,4 @@ fn heading(file: &Inspected) -> Vec<u8> {
         terminator,
     ]
     .concat()
-}
-
-fn refusal(file: &Inspected) -> Error {
-    Error::invalid(message!(force; "{}; or pass {force} to clean it as it is",
-        file.doubts.in_words(&file.load)
-    ))
-}
-
-/// A warning if more than a tenth of the records or of the bytes were taken out.
-fn large_share(ending: &Ending, options: &CleanOptions) -> Option<String> {
-    let (counts, bytes) = (ending.counts, ending.quarantined_bytes);
-    let (lost, quarantined) = (counts.lost_rows, counts.quarantined_records);
-    if lost > counts.rows && options.max_rejects.is_none() {
-        let accept = match options.is_filter() {
-            true => "pass --max-rejects 100%",
-            false => "add --max-rejects 100% --resume",
-        };
-        let cause = ending.cause.as_deref().unwrap_or("rejects.csv says why");
-        return Some(format!(
-            "over half of the rows went to the quarantine, {lost} of {}: {cause}; to accept that, {accept}",
-            lost + counts.rows
-        ));
-    }
-    let is_large = |part: u64, whole: u64| part > whole / 10;
-    let records = counts.kept_records + quarantined;
-    let lines = match counts.quarantined_lines > quarantined {
-        true => format!(" on {}", counted(counts.quarantined_lines, "line")),
-        false => String::new(),
-    };
-    (quarantined > 0 && (is_large(quarantined, records) || is_large(bytes, ending.content_bytes))).then(|| {
-        format!(
-            "more than a tenth went to the quarantine: {quarantined} of {}{lines}, and {:.0}% of the bytes; look at them before you delete the input",
-            counted(records, "record"),
-            100.0 * bytes as f64 / ending.content_bytes as f64
-        )
-    })
 }

@@ -75,7 +75,8 @@ impl Places {
     }
 
     /// Refuses files that cannot go here together, settles who may use the folders, and claims them.
-    pub fn prepare(&mut self, files: &mut [Result<Input>], resumes: bool) -> Result<()> {
+    pub fn prepare(&mut self, files: &mut [Result<Input>], options: &CleanOptions) -> Result<()> {
+        let resumes = options.resume;
         self.quarantine.admit(files)?;
         match &mut self.out {
             Some(out) => {
@@ -83,14 +84,17 @@ impl Places {
                 check_names(files.iter().flatten())?;
                 out.claim(resumes)?;
             }
-            None if files.len() > 1 => {
+            None if files.len() > 1 && options.conversion.is_none() => {
                 return Err(Error::invalid(
                     message!(out; "standard output takes one input, and there are {}; name one file, or give {out} a folder",
                         files.len()
                     ),
                 ));
             }
-            None => files.iter().flatten().try_for_each(refuse_own_input)?,
+            None => {
+                check_names(files.iter().flatten())?;
+                files.iter().flatten().try_for_each(refuse_own_input)?
+            }
         }
         // The manifest tells of every input.
         let folders = std::mem::take(&mut self.quarantine.access).strictest();

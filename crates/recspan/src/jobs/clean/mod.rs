@@ -2,7 +2,10 @@
 //!
 //! The inspection's verdicts go to the editor, which has the copier make its edits.
 
+mod cleaning;
+mod convert;
 mod copier;
+mod destination;
 mod editor;
 mod file;
 mod folders;
@@ -23,11 +26,14 @@ use crate::error::{Error, Result};
 use crate::jobs::budget::Rejects;
 use crate::load::Load;
 use crate::rows::Emit;
-use crate::run::inspect::{Inspection, Keeping};
+use crate::run::inspect::{Inspection, Keeping, Sharing};
 use crate::run::job::Job;
 use crate::run::one_table::OneTable;
 use crate::{CleanOutcome, Inputs, MaxRejects, Row};
-use file::{Cleaner, Cleaning};
+use cleaning::Cleaning;
+use convert::Conversion;
+pub use convert::{ConvertOptions, convert};
+use file::Cleaner;
 use folders::Places;
 use quarantine::Ledger;
 use quarantine::lines::{Header, VERSION, malformed};
@@ -58,6 +64,8 @@ pub struct CleanOptions {
     pub resume: bool,
     /// Whether local files are on the disk before `_SUCCESS` appears. It is on by default.
     pub sync: bool,
+    /// Set by [`convert`].
+    pub(crate) conversion: Option<ConvertOptions>,
 }
 
 impl CleanOptions {
@@ -74,6 +82,7 @@ impl CleanOptions {
             max_rejects: None,
             resume: false,
             sync: true,
+            conversion: None,
         }
     }
 
@@ -91,30 +100,54 @@ pub fn clean(
     options: &CleanOptions,
     sink: impl FnMut(Row) -> ControlFlow<()>,
 ) -> Result<()> {
+    let (converts, given) = (options.conversion.as_ref(), inputs);
+    let mut conversion = converts
+        .map(|own| Conversion::new(&given.load, own))
+        .transpose()?;
+    let reading = converts.map(|own| own.reading(given)).transpose()?;
+    let inputs = reading.as_ref().unwrap_or(given);
     Job::run(inputs, sink, |job, emit| {
         let inspection = inspection(&inputs.load, options)?;
         let mut places = Places::choose(inputs, options)?;
         let mut files: Vec<_> = job.files().collect();
         job.meter.check()?;
         job.warn_of_hidden("has no clean copy", emit)?;
-        places.prepare(&mut files, options.resume)?;
+        places.prepare(&mut files, options)?;
+        let spellings = conversion
+            .as_mut()
+            .map(|conversion| conversion.survey(job, &files, emit));
+        let spellings = spellings.transpose().inspect_err(|_| {
+            options
+                .is_filter()
+                .then(output::spoil_stream)
+                .unwrap_or_default()
+        })?;
+        let sharing = Sharing {
+            is_in_turn: given.load.has_keys()
+                || files.len() > 1
+                    && (options.is_filter() || conversion.is_none() && given.load.compares_dates()),
+            may_cut: conversion.is_none(),
+        };
         let header = Header {
             version: VERSION,
-            options_crc32: Some(options_crc32(inputs, options)),
+            options_crc32: Some(options_crc32(given, options) ^ spellings.unwrap_or(0)),
             stream: options.is_filter(),
-            converted: false,
+            converted: conversion.is_some(),
         };
         let mut cleaning = Cleaning {
             options,
             out: places.out.as_ref(),
             ledger: Ledger::new(&places.quarantine, header),
             meter: &job.meter,
-            codec_threads: job.decoders_among(files.len()),
+            codec_threads: job.decoders_among(if sharing.is_in_turn { 1 } else { files.len() }),
+            conversion,
+            has_header: false.into(),
+            inputs: given,
         };
         if let Some(out) = cleaning.out.filter(|_| options.resume) {
-            cleaning.ledger.take_up(out, &files, true)?;
+            cleaning.ledger.take_up(out, &files, !sharing.is_in_turn)?;
         }
-        let outcome = clean_files(job, &inspection, &cleaning, &files, emit);
+        let outcome = clean_files(job, (&inspection, sharing), &cleaning, &files, emit);
         let success = outcome.as_ref().is_ok_and(|outcome| outcome.success);
         match cleaning.out {
             Some(out) if success => out.succeed()?,
@@ -133,7 +166,7 @@ pub fn clean(
 /// Writes all but `_SUCCESS`.
 fn clean_files(
     job: &Job,
-    inspection: &Inspection,
+    (inspection, sharing): (&Inspection, Sharing),
     cleaning: &Cleaning,
     files: &[Result<Input>],
     emit: &mut Emit,
@@ -184,7 +217,7 @@ fn clean_files(
             };
             job.each_file(files.iter().flatten().map(Ok), repeat, &mut compare)?;
         } else {
-            inspection.run_keeping(job, files, || Cleaner::new(cleaning), &mut compare)?;
+            inspection.run_keeping(job, files, sharing, || Cleaner::new(cleaning), &mut compare)?;
         }
     }
     all_files.finish(&mut count)?;

@@ -105,7 +105,10 @@ impl<'a> Assembler<'a> {
     /// Judges a whole file on this thread, and lets the observer release its bytes.
     pub(super) fn judge_whole(&mut self, mut kept: RefCell<Kept>, emit: &mut Emit) -> Result<()> {
         let Kept { input, content } = kept.get_mut();
-        let (load, doubts) = self.inspection.load_of(input, content)?;
+        let (mut load, doubts) = self.inspection.load_of(input, content)?;
+        self.audience
+            .observer
+            .prepare((&input.path, &doubts), &mut load, content)?;
         let load = Arc::new(load);
         let (path, codec) = (input.path.clone(), input.codec);
         let mut file = self.open((&path, codec), load.clone(), doubts, Some(kept), emit)?;

@@ -33,6 +33,14 @@ pub(crate) enum Keeping {
     Readable,
 }
 
+/// How the files may be shared out.
+#[derive(Clone, Copy)]
+pub(crate) struct Sharing {
+    /// Whether one observer must be told of all, in their order.
+    pub is_in_turn: bool,
+    pub may_cut: bool,
+}
+
 /// A file's bytes, from where its observer has released them.
 pub(crate) struct Kept {
     pub input: Input,
@@ -63,6 +71,8 @@ impl Inspected {
 enum Letter {
     Rows(Vec<Row>),
     Steps(Message),
+    /// For the receiver to read, when its turn has come.
+    Unread(Vec<Result<Input>>),
 }
 
 impl From<Message> for Letter {
@@ -84,16 +94,20 @@ impl Inspection {
         &self,
         job: &Job,
         files: &[Result<Input>],
+        sharing: Sharing,
         new_observer: impl Fn() -> O + Sync,
         emit: &mut Emit,
     ) -> Result<()> {
         let sizes = files.iter().flatten().flat_map(|input| input.entry.size());
-        let share = sizes.sum::<u64>() / job.threads as u64;
-        let decoders = job.decoders_among(files.len());
-        // Keys must all pass through one assembler: that of a lone file's segments, or of a lone worker.
-        let is_serial = self.load.has_keys() && files.len() > 1;
+        let (share, decoders) = match sharing.is_in_turn {
+            true => (0, job.cores),
+            false => (
+                sizes.sum::<u64>() / job.threads as u64,
+                job.decoders_among(files.len()),
+            ),
+        };
         let is_cut = |input: &Input| {
-            !is_serial && !input.entry.is_remote() && input.entry.size() > Some(share)
+            sharing.may_cut && !input.entry.is_remote() && input.entry.size() > Some(share)
         };
         let tasks = with_starts(Tasks::apart(job, files.iter().cloned(), &is_cut));
         let new_assembler = || Assembler::new(self.clone(), Box::new(new_observer()));
@@ -101,6 +115,7 @@ impl Inspection {
             let mut assembler = new_assembler();
             move |(task, start): (Task, _), outbox: &Outbox<Letter>| match task {
                 Task::Segment(..) => self.work(job, task, &start, outbox),
+                Task::Whole(files) if sharing.is_in_turn => outbox.send(Letter::Unread(files)),
                 Task::Whole(files) => {
                     let mut rows = Vec::new();
                     for file in files {
@@ -119,15 +134,18 @@ impl Inspection {
         let mut receiver = Receiver::new(job, new_assembler());
         let receive = |letter| match letter {
             Letter::Rows(rows) => rows.into_iter().try_for_each(&mut *emit),
+            Letter::Unread(files) => files.into_iter().try_for_each(|file| {
+                self.keep_whole(file, &mut receiver.assembler, decoders, &job.meter, emit)
+            }),
             Letter::Steps(steps) => (steps.into_iter())
                 .try_for_each(|(subject, step)| receiver.add(subject, step, emit)),
         };
         let threads = match files.iter().flatten().any(is_cut) {
             true => job.writers(),
-            false if is_serial => 1,
             false => job.writers().min(files.len()),
         };
-        pool::in_order(threads, &job.meter, tasks, new_worker, receive)
+        pool::in_order(threads, &job.meter, tasks, new_worker, receive)?;
+        receiver.assembler.finish(emit)
     }
 
     /// A failure of the file becomes its last row.

@@ -22,13 +22,14 @@ use recspan_core::{FileDialect, Measure, Summary, Totals};
 use serde::{Deserialize, Serialize};
 
 use crate::FilePath;
+use crate::content::Backlog;
 use crate::error::Result;
 use crate::load::{Doubts, FileLoad, Load, Loading};
 use crate::rows::Emit;
 pub(crate) use assembler::{Assembler, Reopened};
 pub(crate) use examiner::Segment;
-pub(crate) use keeping::{Keeping, Kept};
-use reading::Reading;
+pub(crate) use keeping::{Keeping, Kept, Sharing};
+pub(crate) use reading::Reading;
 
 /// What is to be found out about each file.
 #[derive(Clone)]
@@ -65,6 +66,16 @@ impl Inspection {
 /// A job's side of an inspection. It is told of one file after another, and only of verdicts whose
 /// seams have been verified, in their order.
 pub(crate) trait Observer: Send {
+    /// Comes first for a file that is kept and not cut, whose rules it may still change.
+    fn prepare(
+        &mut self,
+        _file: (&FilePath, &Doubts),
+        _load: &mut FileLoad,
+        _content: &mut Backlog,
+    ) -> Result<()> {
+        Ok(())
+    }
+
     fn open(&mut self, _file: &Inspected, _emit: &mut Emit) -> Result<()> {
         Ok(())
     }

@@ -153,7 +153,7 @@ fn segment_size(job: &Job, input: &Input, size: u64) -> u64 {
 fn segment(job: &Job, input: &Input) -> Result<Option<Segmented>> {
     let size = input.entry.size().unwrap_or(0);
     let segment_size = segment_size(job, input, size);
-    if input.codec != Codec::None || size <= segment_size {
+    if !input.is_plain() || size <= segment_size {
         return Ok(None);
     }
     let source = input.entry.open()?;

@@ -1,5 +1,6 @@
 //! Takes one field, or one member, to the value that its column will hold.
 
+use recspan_types::infer::{Respelled, Respelling};
 use recspan_types::{
     Cause, DataType, Field, Fill, Length, Loaded, Members, Number, Reader, Refusal, Repertoire,
     Target, Value as Typed, windows_1252,
@@ -18,6 +19,7 @@ pub(super) struct Column<'a> {
     column: &'a recspan_types::Column,
     reader: &'a Reader,
     nulls: NullTest<'a>,
+    respelling: Option<&'a Respelling>,
     encoding: Encoding,
     /// Set if it is read from JSON.
     members: Option<&'a Members>,
@@ -35,6 +37,7 @@ impl<'a> Column<'a> {
             column,
             reader: &target.readers[index],
             nulls: NullTest::new(book, target, field, &column.data_type),
+            respelling: target.respellings.get(at).filter(|own| own.is_typed()),
             encoding: book.encoding,
             members: book.table.is_none().then_some(&target.grammar.members),
             takes_epoch_seconds: target.grammar.moments.takes_epoch_seconds,
@@ -56,7 +59,10 @@ impl<'a> Column<'a> {
     pub fn sift(&self, rows: &Rows, mut unusual: impl FnMut(usize)) {
         let may_grow = self.encoding != Encoding::Utf8
             && matches!(self.column.data_type, DataType::Text(Length::Bytes(_)));
-        if self.at >= rows.columns() || may_grow {
+        if self.at >= rows.columns()
+            || may_grow
+            || self.respelling.is_some_and(Respelling::changes_values)
+        {
             return (0..rows.len()).for_each(unusual);
         }
         let (bytes, ranges) = rows.ranges(self.at);
@@ -86,7 +92,12 @@ impl<'a> Column<'a> {
         whole: Option<&[u8]>,
     ) -> Result<Option<Loaded<'v>>, Code> {
         let is_counted = self.column.fill == Fill::Counter;
-        let Some(value) = value.filter(|value| !self.nulls.is_null(value)) else {
+        let mut respelled = Vec::new();
+        let change = (self.respelling.zip(value))
+            .map(|(respelling, value)| respelling.apply(value.bytes, &mut respelled));
+        let Some(value) =
+            value.filter(|value| !self.nulls.is_null(value) && change != Some(Respelled::Null))
+        else {
             return if self.column.is_nullable || is_counted {
                 Ok(None)
             } else {
@@ -102,6 +113,9 @@ impl<'a> Column<'a> {
                 loss: None,
                 month_first: None,
             },
+            true if change == Some(Respelled::Changed) => {
+                self.read_copy(value, Some(&respelled))?
+            }
             true if value.is_cut || self.encoding != Encoding::Utf8 && !value.bytes.is_ascii() => {
                 self.read_copy(value, whole)?
             }

@@ -233,9 +233,24 @@ pub struct Ending {
     /// How it is compared with the other files. Only `--resume` in the same release reads this.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub layout: String,
+    /// The columns that `convert` respelled, and the statement that loads what it wrote.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub statement: Option<String>,
     /// The kinds and messages of its findings as a whole file.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub findings: Vec<(FindingKind, String)>,
+}
+
+/// What was respelled in one column.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Change {
+    pub column: u64,
+    pub name: String,
+    pub format: Option<String>,
+    pub values: u64,
+    pub nulls: u64,
 }
 
 /// Where the decoding of a salvaged input stopped.

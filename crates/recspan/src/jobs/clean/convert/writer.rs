@@ -1,0 +1,251 @@
+//! Writes a table's rows as plain CSV.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::sync::Arc;
+
+use recspan_core::judge::{Follows, Form, Splitter, Value};
+use recspan_types::infer::Respelled;
+
+use super::layout::{Layout, Source, ambiguity_error};
+use crate::error::{Error, Result};
+
+/// For each column of the file: the values that were respelled, and those that became NULL.
+pub type Changes = Vec<[u64; 2]>;
+
+/// Takes sound rows in their own dialect, in pieces of any size.
+pub struct RowWriter {
+    splitter: Splitter,
+    row: Row,
+}
+
+struct Row {
+    layout: Arc<Layout>,
+    /// Set until the file's own header has passed.
+    skips: bool,
+    column: usize,
+    /// Whether some pieces of the current value have been written.
+    is_in_value: bool,
+    bytes: u64,
+    respelled: Vec<u8>,
+    /// Where the columns change places, the row's fields wait here, or a giant one in the file.
+    held: Vec<u8>,
+    fields: Vec<(Range<usize>, Range<u64>)>,
+    giants: Option<File>,
+    giant: Range<u64>,
+    changes: Changes,
+    failure: Option<Error>,
+}
+
+impl RowWriter {
+    pub fn new(layout: &Arc<Layout>, starts_with_header: bool) -> Self {
+        let row = Row {
+            layout: layout.clone(),
+            skips: starts_with_header,
+            column: 0,
+            is_in_value: false,
+            bytes: 0,
+            respelled: Vec::new(),
+            held: Vec::new(),
+            fields: Vec::new(),
+            giants: None,
+            giant: 0..0,
+            changes: vec![[0; 2]; layout.respellings.len()],
+            failure: None,
+        };
+        Self {
+            splitter: Splitter::new(&layout.book),
+            row,
+        }
+    }
+
+    pub fn feed(&mut self, bytes: &[u8], output: &mut impl Write) -> Result<()> {
+        self.splitter.feed(bytes, |value, follows| {
+            self.row.take(value, follows, output)
+        });
+        self.row.failure.take().map_or(Ok(()), Err)
+    }
+
+    /// Ends a stretch of whole rows, and adds what it changed in them to `changes`.
+    pub fn finish(&mut self, changes: &mut Changes, output: &mut impl Write) -> Result<()> {
+        self.splitter
+            .finish(|value, follows| self.row.take(value, follows, output));
+        add_changes(changes, &self.row.changes);
+        self.row.changes.fill([0; 2]);
+        self.row.failure.take().map_or(Ok(()), Err)
+    }
+}
+
+pub fn add_changes(all: &mut Changes, more: &Changes) {
+    all.resize(more.len(), [0; 2]);
+    for (all, more) in all.iter_mut().zip(more) {
+        *all = [all[0] + more[0], all[1] + more[1]];
+    }
+}
+
+impl Row {
+    #[inline]
+    fn take(&mut self, value: Value, follows: Follows, output: &mut impl Write) {
+        if self.skips {
+            self.skips = follows != Follows::Row;
+        } else if let Err(error) = self.write(value, follows, output) {
+            self.failure.get_or_insert(error);
+        }
+    }
+
+    #[inline]
+    fn write(&mut self, value: Value, follows: Follows, output: &mut impl Write) -> Result<()> {
+        let start = self.held.len();
+        if self.is_in_value || follows == Follows::More {
+            self.write_piece(value.bytes, follows, output)?;
+            if self.is_in_value {
+                return Ok(());
+            }
+        } else {
+            self.hold(value)?;
+        }
+        self.column += 1;
+        if self.layout.order.is_some() {
+            let giant = self.giant.clone();
+            self.giant.start = giant.end;
+            self.fields.push((start..self.held.len(), giant));
+        } else if follows == Follows::Field {
+            self.held.push(b',');
+        }
+        match follows {
+            Follows::Row => self.end_row(output),
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn hold(&mut self, value: Value) -> Result<()> {
+        let (layout, mut bytes, mut is_null) = (&*self.layout, value.bytes, value.is_null());
+        if let Some(respelling) = layout.respellings.get(self.column).filter(|_| !is_null) {
+            self.respelled.clear();
+            if let Some(ambiguity) = respelling.doubt(bytes) {
+                return Err(ambiguity_error(
+                    &layout.names[self.column],
+                    &ambiguity,
+                    bytes,
+                    None,
+                ));
+            }
+            match respelling.apply(bytes, &mut self.respelled) {
+                Respelled::Same => {}
+                Respelled::Changed => {
+                    self.changes[self.column][0] += 1;
+                    bytes = &self.respelled;
+                }
+                Respelled::Null => {
+                    self.changes[self.column][1] += 1;
+                    is_null = true;
+                }
+            }
+        }
+        match is_null {
+            true => self.held.extend_from_slice(&layout.null),
+            false => write_field(
+                bytes,
+                value.form == Form::Quoted,
+                &layout.null,
+                &mut self.held,
+            ),
+        }
+        Ok(())
+    }
+
+    /// A value too long to hold is quoted, since its later pieces may need that.
+    #[cold]
+    fn write_piece(
+        &mut self,
+        piece: &[u8],
+        follows: Follows,
+        output: &mut impl Write,
+    ) -> Result<()> {
+        let was_in_value = std::mem::replace(&mut self.is_in_value, follows == Follows::More);
+        let mut text = Vec::from_iter((!was_in_value).then_some(b'"'));
+        double_quotes(piece, &mut text);
+        text.extend((!self.is_in_value).then_some(b'"'));
+        self.bytes += text.len() as u64;
+        if self.layout.order.is_none() {
+            self.bytes += self.held.len() as u64;
+            output.write_all(&std::mem::take(&mut self.held))?;
+            return Ok(output.write_all(&text)?);
+        }
+        let file = match &mut self.giants {
+            Some(file) => file,
+            none => none.insert(tempfile::tempfile()?),
+        };
+        self.giant.end += text.len() as u64;
+        Ok(file.write_all(&text)?)
+    }
+
+    #[inline]
+    fn end_row(&mut self, output: &mut impl Write) -> Result<()> {
+        let mut length = std::mem::take(&mut self.bytes) + self.held.len() as u64;
+        if let Some(order) = &self.layout.order {
+            for (index, source) in order.iter().enumerate() {
+                let text = match source {
+                    Source::Constant(text) => {
+                        length += text.len() as u64;
+                        text
+                    }
+                    Source::Column(column) => match (self.fields.get(*column), &mut self.giants) {
+                        (Some((_, giant)), Some(file)) if !giant.is_empty() => {
+                            file.seek(SeekFrom::Start(giant.start))?;
+                            io::copy(&mut Read::take(file, giant.end - giant.start), output)?;
+                            &[][..]
+                        }
+                        (Some((field, _)), _) => &self.held[field.clone()],
+                        (None, _) => &self.layout.null,
+                    },
+                };
+                output.write_all(text)?;
+                output.write_all(if index + 1 < order.len() { b"," } else { b"\n" })?;
+            }
+            length += order.len() as u64;
+            (self.giants, self.giant) = (None, 0..0);
+            self.fields.clear();
+        } else {
+            self.held.push(b'\n');
+            output.write_all(&self.held)?;
+            length += 1;
+        }
+        self.held.clear();
+        self.column = 0;
+        match length > self.layout.most_row_bytes {
+            true => Err(Error::invalid(format!(
+                "written anew, a row has {length} bytes, which is more than the engine takes"
+            ))),
+            false => Ok(()),
+        }
+    }
+}
+
+/// Appends a value that is not NULL, in quotes if it would otherwise be read as something else.
+#[inline]
+pub fn write_field(value: &[u8], was_quoted: bool, null: &[u8], output: &mut Vec<u8>) {
+    let is_special = |found, byte: &u8| found | matches!(byte, b',' | b'"' | b'\n' | b'\r');
+    let needs_quotes = match value {
+        [] => was_quoted || null.is_empty(),
+        // PostgreSQL's marker for the end of the data.
+        b"\\." => true,
+        _ => value.iter().fold(value == null, is_special),
+    };
+    if needs_quotes {
+        output.push(b'"');
+        double_quotes(value, output);
+        output.push(b'"');
+    } else {
+        output.extend_from_slice(value);
+    }
+}
+
+fn double_quotes(value: &[u8], output: &mut Vec<u8>) {
+    for part in value.split_inclusive(|&byte| byte == b'"') {
+        output.extend_from_slice(part);
+        output.extend(part.ends_with(b"\"").then_some(b'"'));
+    }
+}
