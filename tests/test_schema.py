@@ -41,7 +41,7 @@ def select_all(loader, table):
 
 
 def arrow_table(loader, table):
-    return loader.connection.execute(f"FROM {table}").to_arrow_table()
+    return loader.connection.sql(f"FROM {table}").to_arrow_table()
 
 
 def name_of(loader):
@@ -165,8 +165,8 @@ def test_generated_tables_read_back(cli, loader, tmp_path):
 def test_what_the_statement_can_say_keeps_its_type(cli, loader, tmp_path):
     columns = {"n": ["1", "NA"], "country": ["NA", "DE"], "day": ["31.12.2026", "01.02.2026"]}
     types = assert_reads_back(cli, loader, write_table(tmp_path / "a.csv", columns), tmp_path)
-    # Spark's one marker would take Namibia for NULL too.
-    number = "string" if name_of(loader) == "spark" else "bigint"
+    # Their markers hold for all columns, and would take Namibia for NULL too.
+    number = {"spark": "string", "duckdb": "varchar"}.get(name_of(loader), "bigint")
     assert (types["n"], types["day"]) == (number, "date")
 
 

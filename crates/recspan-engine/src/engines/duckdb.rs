@@ -111,7 +111,7 @@ const COPY_CSV: Template = Template {
         (", ENCODING '{}'", Slot::Encoding),
         (", COMPRESSION '{}'", Slot::Codec),
         (", NULL ({})", Slot::Nulls),
-        (", FORCE_NOT_NULL ({})", Slot::KeepsNullText),
+        // FORCE_NOT_NULL would not keep a marker: it loads as an empty string.
         (", DATEFORMAT {}", Slot::DateFormat),
         (", TIMESTAMPFORMAT {}", Slot::TimestampFormat),
         (", MAX_LINE_SIZE {}", Slot::MaxLength),

@@ -146,7 +146,13 @@ impl Plan {
                     (_, false) => shown(text.as_bytes()),
                     (_, true) => shown(format!("\"{text}\"").as_bytes()),
                 };
-                format!("text, since this load cannot take {marker} for NULL here{to_convert}")
+                let or_null = match *is_quoted || text.is_empty() {
+                    true => String::new(),
+                    false => format!(", or pass --null '{text}' if that is NULL in every column"),
+                };
+                format!(
+                    "text, since this load cannot take {marker} for NULL here{to_convert}{or_null}"
+                )
             }
             Objection::LosesWord(word) => {
                 format!(
