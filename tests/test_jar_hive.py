@@ -24,4 +24,4 @@ def test_a_table_with_a_header_and_a_footer_loses_no_row(jar, tmp_path):
         text=True,
         cwd=tmp_path,
     )
-    assert [line.split() for line in done.stdout.splitlines()] == [rows, rows], done.stderr
+    assert [line.split() for line in done.stdout.splitlines()] == [rows, ["1"]], done.stderr

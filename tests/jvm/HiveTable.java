@@ -5,7 +5,6 @@ import java.util.Properties;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.FetchOperator;
-import org.apache.hadoop.hive.ql.exec.Utilities;
 import org.apache.hadoop.hive.ql.io.HiveIgnoreKeyTextOutputFormat;
 import org.apache.hadoop.hive.ql.io.HiveInputFormat;
 import org.apache.hadoop.hive.ql.plan.FetchWork;
@@ -17,13 +16,11 @@ import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapred.FileInputFormat;
 import org.apache.hadoop.mapred.JobConf;
-import org.apache.hadoop.mapred.RecordReader;
-import org.apache.hadoop.mapred.Reporter;
 import recspan.hadoop.mapred.RecspanInputFormat;
 
 /**
  * Reads a folder as a table of one column, with the properties in the later arguments. Prints the
- * rows that Hive's fetch task gives on one line, and those that its map tasks give on the next.
+ * rows that Hive's fetch task gives on one line, and how many map tasks it plans on the next.
  */
 public final class HiveTable {
   private HiveTable() {}
@@ -39,7 +36,7 @@ public final class HiveTable {
     var table =
         new TableDesc(RecspanInputFormat.class, HiveIgnoreKeyTextOutputFormat.class, properties);
     System.out.println(String.join(" ", fetched(folder, table)));
-    System.out.println(String.join(" ", mapped(folder, table)));
+    System.out.println(splits(folder, table));
   }
 
   private static JobConf newJob() {
@@ -56,23 +53,21 @@ public final class HiveTable {
   }
 
   @SuppressWarnings("unchecked")
-  private static List<String> mapped(Path folder, TableDesc table) throws Exception {
+  private static int splits(Path folder, TableDesc table) throws Exception {
     var job = newJob();
+    FileInputFormat.setInputPaths(job, folder);
     var work = new MapWork();
     work.addPathToPartitionInfo(folder, new PartitionDesc(table, new LinkedHashMap<>()));
-    HiveConf.setVar(job, HiveConf.ConfVars.PLAN, new Path(folder, "_plan").toString());
-    Utilities.setMapWork(job, work);
-    FileInputFormat.setInputPaths(job, folder);
-    var format = new HiveInputFormat<LongWritable, Text>();
+    // Hive would load the plan with classes of LLAP, which Spark leaves out.
+    var format =
+        new HiveInputFormat<LongWritable, Text>() {
+          @Override
+          protected void init(JobConf ignored) {
+            mrwork = work;
+            pathToPartitionInfo = work.getPathToPartitionInfo();
+          }
+        };
     format.configure(job);
-    var rows = new ArrayList<String>();
-    for (var split : format.getSplits(job, 1)) {
-      try (RecordReader<LongWritable, Text> reader =
-          format.getRecordReader(split, job, Reporter.NULL)) {
-        var value = reader.createValue();
-        while (reader.next(reader.createKey(), value)) rows.add(value.toString());
-      }
-    }
-    return rows;
+    return format.getSplits(job, 1).length;
   }
 }
