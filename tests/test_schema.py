@@ -24,6 +24,10 @@ BOOLEANS = {"true": True, "false": False, "y": True, "n": False}
 
 
 def run_script(loader, sql):
+    if name_of(loader) == "postgres" and "VIEW" not in sql:
+        # It fills gaps in earlier pages, so only a counter keeps the rows' order.
+        table = sql.split('"')[1]
+        sql = sql.replace("\n);\n", f"\n);\nALTER TABLE {table} ADD arrival serial;\n", 1)
     if hasattr(loader, "client"):
         loader.client(sql)
     elif hasattr(loader, "session"):
@@ -37,6 +41,8 @@ def select_all(loader, table):
         return [tuple(row) for row in loader.session.table(table).collect()]
     if name_of(loader) == "duckdb":
         return [tuple(row.values()) for row in arrow_table(loader, table).to_pylist()]
+    if name_of(loader) == "postgres" and not table.endswith("_members"):
+        return [row[:-1] for row in loader.query(f"SELECT * FROM {table} ORDER BY arrival")]
     return loader.query(f"SELECT * FROM {table}")
 
 
@@ -79,7 +85,9 @@ def is_equal(text, value, column):
         case bool():
             return value == BOOLEANS[text.lower()]
         case int() | Decimal():
-            return value == Decimal(text)
+            return value == Decimal(
+                text.replace(",", "") if column["format"] == "1,234.5" else text
+            )
         case float():
             return Decimal(value).quantize(Decimal(text)) == Decimal(text)
         case datetime() if column["data_type"] == "timestamptz":
@@ -168,6 +176,15 @@ def test_what_the_statement_can_say_keeps_its_type(cli, loader, tmp_path):
     # Their markers hold for all columns, and would take Namibia for NULL too.
     number = {"spark": "string", "duckdb": "varchar"}.get(name_of(loader), "bigint")
     assert (types["n"], types["day"]) == (number, "date")
+
+
+@engines
+def test_a_year_of_two_digits_is_typed_only_where_the_century_holds(cli, loader, tmp_path):
+    path = write_table(
+        tmp_path / "a.csv", {"new": ["31/12/26"] * 2, "old": ["01/02/85", "13/01/26"]}
+    )
+    types = assert_reads_back(cli, loader, path, tmp_path, "--date-format", "%d/%m/%y")
+    assert (types["new"], types["old"] == "date") == ("date", name_of(loader) != "spark")
 
 
 @engines

@@ -99,12 +99,18 @@ fn two_readings_are_named_and_a_hint_or_another_column_chooses() {
     let hints = Hints {
         decimal_comma: true,
         day_first: Some(false),
+        short_years: true,
     };
-    let hinted = conclude(&[dates, numbers, "1.200"].map(evidence), &hints);
+    let hinted = conclude(
+        &[dates, numbers, "1.200", "1/2/69|12/31/70", "31/12/26"].map(evidence),
+        &hints,
+    );
     assert!(hinted.iter().map(outline).eq([
         "date %m/%d/%Y 2026-03-04..2026-05-01",
         "decimal 1234,5 1.200..35.000",
         "integer 1.234 1200..1200",
+        "date %m/%d/%y 1970-12-31..2069-01-02",
+        "text - 31/12/26..31/12/26",
     ]));
     let beside_points = conclude(&[numbers, "2.5"].map(evidence), &Hints::default());
     assert_eq!(outline(&beside_points[0]), "integer 1,234 1200..35000");

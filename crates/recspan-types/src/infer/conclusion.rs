@@ -18,6 +18,8 @@ pub struct Hints {
     pub decimal_comma: bool,
     /// Whether the day comes before the month.
     pub day_first: Option<bool>,
+    /// Whether dates end in a year of two digits, from 1970 to 2069.
+    pub short_years: bool,
 }
 
 /// Two readings that fit every value, and give different ones.
@@ -47,6 +49,8 @@ pub enum Reason {
     LeadingZeros(Example),
     /// Neither a decimal nor a double holds all its numbers.
     TooManyDigits(Example),
+    /// They look like dates of this format, with or without a time, but their century is open.
+    ShortYears(String, bool, Example),
     /// A guess might change every value.
     Ambiguous(Ambiguity, Example),
 }
@@ -83,7 +87,7 @@ pub struct Conclusion {
 /// decimals follows the decimal mark of the others.
 pub fn conclude(columns: &[Evidence], hints: &Hints) -> Vec<Conclusion> {
     let all = |mark| -> Vec<_> {
-        let conclude = |column: &Evidence| column.conclude(mark, hints.day_first);
+        let conclude = |column: &Evidence| column.conclude(mark, hints);
         columns.iter().map(conclude).collect()
     };
     if hints.decimal_comma {
@@ -106,7 +110,7 @@ impl Evidence {
         self.read_as(Spelling::TEXT, None)
     }
 
-    fn conclude(&self, decimal_mark: Option<u8>, day_first: Option<bool>) -> Conclusion {
+    fn conclude(&self, decimal_mark: Option<u8>, hints: &Hints) -> Conclusion {
         let total: u64 = self.filled().map(|tally| tally.count).sum();
         if self.filled().any(|tally| tally.shape == Shape::Nested) {
             return self.read_as(Spelling(Way::Json), self.odd_scalars());
@@ -115,12 +119,34 @@ impl Evidence {
         candidates.retain(|&spelling| self.is_convinced_of(spelling));
         let is_hinted = |spelling: &Spelling| match (spelling.marks(), spelling.layout()) {
             (Some(marks), _) => Some(marks.decimal) == decimal_mark,
-            (_, Some(Layout::DayFirst(_))) => day_first == Some(true),
-            (_, Some(Layout::MonthFirst(_))) => day_first == Some(false),
+            (_, Some(Layout::DayFirst(_))) => hints.day_first == Some(true),
+            (_, Some(Layout::MonthFirst(_))) => hints.day_first == Some(false),
             _ => false,
         };
         let mut fitting = candidates.clone();
         fitting.retain(|&spelling| self.count_of(spelling) == total && self.holds_digits(spelling));
+        if let Some(short) = self.filled().find(|tally| tally.shape.has_short_year())
+            && !fitting.is_empty()
+        {
+            let is_named = |spelling: &Spelling| {
+                !matches!(
+                    spelling.layout(),
+                    Some(Layout::DayFirst(_) | Layout::MonthFirst(_))
+                )
+            };
+            let all_short = self.filled().all(|tally| tally.shape.has_short_year());
+            let mut told = fitting.iter().filter(|one| is_hinted(one) || is_named(one));
+            return match (told.next(), fitting.first()) {
+                (Some(&told), _) if hints.short_years && all_short => self.read_as(told, None),
+                (_, Some(first)) if all_short => {
+                    let format = first.format(self.commonest()).unwrap_or_default();
+                    let has_time = first.data_type() != DataType::Date;
+                    let reason = Reason::ShortYears(format, has_time, short.examples[0].clone());
+                    self.read_as(Spelling::TEXT, Some(reason))
+                }
+                _ => self.as_text(),
+            };
+        }
         let ambiguity = self.ambiguity(&fitting);
         if ambiguity.is_some() && fitting.iter().any(is_hinted) {
             fitting.retain(is_hinted);
@@ -266,7 +292,10 @@ impl Evidence {
         let mut scalars = self.clone();
         scalars.tallies.retain(|tally| tally.shape != Shape::Nested);
         (2 * scalars.values() > self.values()).then(|| {
-            let most = scalars.conclude(None, None).spelling.data_type();
+            let most = scalars
+                .conclude(None, &Hints::default())
+                .spelling
+                .data_type();
             self.odd_values(most, |shape| shape != Shape::Nested)
         })
     }

@@ -1,6 +1,4 @@
 //! Dates and times as people write them: `2026-03-14T10:20:30Z`, `14.03.2026`, `Mar 14, 2026`.
-//!
-//! A year has four digits, since two leave the century open.
 
 use std::io::Write;
 
@@ -62,6 +60,8 @@ impl Moment {
     pub const CLOCK: u16 = 1 << 1;
     pub const ZONE: u16 = 1 << 2;
     const HALF_DAY: u16 = 1 << 3;
+    /// Its year has two digits, which leave the century open.
+    pub const SHORT_YEAR: u16 = 1 << 15;
     const SECONDS: u16 = 1 << 4;
     const FRACTION: u16 = 1 << 5;
     const LETTER_T: u16 = 1 << 6;
@@ -294,7 +294,11 @@ impl Reading<'_> {
             };
             self.mark(&[mark]).map(|_| layout)?
         };
-        self.year = self.digits::<4>()?;
+        self.year = self.digits::<4>().or_else(|| {
+            self.moment.flags |= Moment::SHORT_YEAR;
+            let year = self.digits::<2>()?;
+            Some(year + if year < 70 { 2000 } else { 1900 })
+        })?;
         Some(layout)
     }
 

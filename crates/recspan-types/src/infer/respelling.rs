@@ -61,6 +61,7 @@ pub fn respellings(
     let hints = Hints {
         decimal_comma: guidance.decimal_mark == Some(b','),
         day_first: guidance.day_first,
+        short_years: false,
     };
     let conclusions = conclude(columns, &hints);
     let data_type = |index: usize| match (types, &conclusions[index].reason) {
@@ -246,7 +247,7 @@ impl Evidence {
         let fits =
             |layout, shape| matches!(shape, Shape::Moment(moment) if moment.fits(Some(layout)));
         let layouts = self.tallies.iter().filter_map(|tally| match tally.shape {
-            Shape::Moment(moment) => moment.layout,
+            Shape::Moment(moment) if !tally.shape.has_short_year() => moment.layout,
             _ => None,
         });
         let layouts = layouts.flat_map(|layout| [layout, layout.twin()]);
@@ -338,6 +339,8 @@ impl Respelling {
 
     fn respell(&self, value: &[u8], out: &mut Vec<u8>) -> Respelled {
         let start = out.len();
+        // Only a given format says which century is meant.
+        let is_sure = |shape: Shape| !shape.has_short_year();
         let mut by_pattern = self
             .patterns
             .iter()
@@ -348,7 +351,11 @@ impl Respelling {
                 self.data_type != Some(DataType::Date) || pattern.has("HI"),
                 out,
             );
-        } else if !self.ways.iter().any(|way| way.respell(value, out)) {
+        } else if !self
+            .ways
+            .iter()
+            .any(|way| way.respell_if(value, out, is_sure))
+        {
             return Respelled::Same;
         }
         if self.has_digit_booleans && self.data_type == Some(DataType::Boolean) {

@@ -40,6 +40,12 @@ pub(super) enum Shape {
     Text,
 }
 
+impl Shape {
+    pub fn has_short_year(self) -> bool {
+        matches!(self, Self::Moment(moment) if moment.has(Moment::SHORT_YEAR))
+    }
+}
+
 /// A value's shape, and what is tallied of it.
 pub(super) struct Scanned {
     pub shape: Shape,

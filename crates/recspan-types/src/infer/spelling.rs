@@ -75,13 +75,23 @@ impl Spelling {
     /// Appends `value` in the usual spelling: a decimal point and no groups, ISO 8601, `true` or
     /// `false`. Returns false, and appends nothing, if it is not written this way.
     pub fn respell(self, value: &[u8], out: &mut Vec<u8>) -> bool {
+        self.respell_if(value, out, |_| true)
+    }
+
+    /// The same, for the shapes that are `wanted`.
+    pub(super) fn respell_if(
+        self,
+        value: &[u8],
+        out: &mut Vec<u8>,
+        wanted: impl Fn(Shape) -> bool,
+    ) -> bool {
         if matches!(self.0, Way::Text | Way::Json) {
             out.extend(value);
             return true;
         }
         let value = shape::without_padding(value);
         let shape = shape::scan(value, Syntax::Bare).shape;
-        let fits = self.fits(shape);
+        let fits = self.fits(shape) && wanted(shape);
         match (shape, self.marks()) {
             _ if !fits => {}
             (Shape::Boolean(_, truth), _) => out.extend(BOOLEANS[0][usize::from(truth)].as_bytes()),
@@ -185,7 +195,10 @@ impl Spelling {
             (Way::Text | Way::Json, ..) => None,
             (_, _, Shape::Moment(moment)) => {
                 let is_iso = self.layout().is_none_or(|layout| layout == Layout::ISO);
-                let date = self.layout().map(Layout::format).unwrap_or_default();
+                let mut date = self.layout().map(Layout::format).unwrap_or_default();
+                if moment.has(Moment::SHORT_YEAR) {
+                    date = date.replace("%Y", "%y");
+                }
                 (!is_iso || moment.is_unusual()).then(|| date + &moment.clock_format())
             }
             _ => None,

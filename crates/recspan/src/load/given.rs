@@ -128,10 +128,12 @@ impl Load {
 
     /// What settles the values that fit two readings.
     pub(crate) fn hints(&self) -> Hints {
-        let mut formats = self.date_format.iter().chain(&self.timestamp_format);
+        let formats = || self.date_format.iter().chain(&self.timestamp_format);
+        let ends_in_short_year = |format: &String| format.find("%y") > format.find("%d");
         Hints {
             decimal_comma: self.decimal_comma,
-            day_first: formats.find_map(|format| Some(format.find("%d")? < format.find("%m")?)),
+            short_years: formats().any(ends_in_short_year),
+            day_first: formats().find_map(|format| Some(format.find("%d")? < format.find("%m")?)),
         }
     }
 

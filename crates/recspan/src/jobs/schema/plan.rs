@@ -43,10 +43,12 @@ pub(super) fn is_never_a_word(text: &str) -> bool {
     matches!(text, "" | r"\N")
 }
 
-/// A decimal's precision and scale. It leaves room for values a thousand times as great.
+/// A decimal's precision and scale. They leave room for cents, and for far greater values.
 pub(super) fn digits(found: &Conclusion) -> (usize, usize) {
-    let fits_word = found.whole_digits + 3 + found.scale <= 18;
-    (if fits_word { 18 } else { 38 }, found.scale)
+    let is_tenths = found.spelling.data_type() == DataType::Decimal && found.scale == 1;
+    let scale = found.scale + usize::from(is_tenths && found.whole_digits < 37);
+    let fits_word = found.whole_digits + 3 + scale <= 18;
+    (if fits_word { 18 } else { 38 }, scale)
 }
 
 struct Planner<'a> {

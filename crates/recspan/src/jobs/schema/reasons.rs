@@ -50,12 +50,15 @@ pub(super) fn in_words(reason: &Reason, found: &Conclusion, survey: &Survey) -> 
             );
             (words, example)
         }
+        Reason::ShortYears(format, has_time, example) => {
+            let (place, flag) = (at(example), format_flag(*has_time));
+            let words = format!(
+                "a year of two digits, as on {place}: if these are dates from 1970 to 2069, pass {flag} '{format}' or their own order"
+            );
+            (words, example)
+        }
         Reason::Ambiguous(Ambiguity::DayOrMonth([day, month], has_time), example) => {
-            let flag = if *has_time {
-                "--timestamp-format"
-            } else {
-                "--date-format"
-            };
+            let flag = format_flag(*has_time);
             let words = format!(
                 "the day or the month may come first, as on {}: pass {flag} '{day}' or '{month}'",
                 at(example)
@@ -75,6 +78,14 @@ pub(super) fn in_words(reason: &Reason, found: &Conclusion, survey: &Survey) -> 
         }
     };
     (words, first.place.line)
+}
+
+fn format_flag(has_time: bool) -> &'static str {
+    if has_time {
+        "--timestamp-format"
+    } else {
+        "--date-format"
+    }
 }
 
 /// A value between backticks, with nothing in it that could end a line or steer a terminal.
