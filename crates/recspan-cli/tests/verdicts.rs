@@ -288,16 +288,10 @@ fn an_open_quote_costs_its_own_line_however_it_is_closed() {
         assert!(kept == content.replacen("1,\"oops\n", "", 1).as_bytes());
         assert!(warnings.contains("lines 3 to 500003"), "{warnings}");
     }
-    // This one is sound CSV and within the limit, so it loads, but as three rows.
-    let run = check(
-        format!("id,t\n1,\"oops\n{rows}3,12\"\n4,x\n"),
-        "--engine postgres --csv",
-    )
-    .exits(0);
-    assert_eq!(
-        run.pick("note", "kind offset"),
-        json!([["unclosed_quote", 7]])
-    );
+    // This one is sound CSV and within the limit, so it would load, but as three rows.
+    let content = format!("id,t\n1,\"oops\n{rows}3,12\"\n4,x\n");
+    let run = check(content, "--engine postgres --csv").exits(1);
+    assert_eq!(run.pick("finding", "line"), json!([[2], [500_003]]));
 }
 
 #[test]

@@ -12,7 +12,7 @@ use std::path::Path;
 use fastrand::Rng;
 
 use crate::{
-    CleanOptions, Dialect, Engine, FieldLimit, FindingKind, Framing, Inputs, Landmarks,
+    CleanOptions, Dialect, Engine, FieldLimit, Finding, FindingKind, Framing, Inputs, Landmarks,
     RestoreOptions, Row, StatsOptions, Unit,
 };
 
@@ -57,7 +57,7 @@ fn settings(random: &mut Rng, path: &Path) -> Inputs {
             .with_csv(Dialect::new(b',', b'"', escape).unwrap())
             .unwrap(),
     };
-    load.min_rows = Some(0);
+    (load.min_rows, load.skip_footer) = (Some(0), random.choice([0, 0, 0, 0, 1, 2]));
     (load.header, load.skip_lines) = (Some(random.bool()), random.choice([0, 0, 0, 1, 3]));
     if load.framing.insert(framing).dialect().is_some() && random.u8(..4) == 0 {
         load.fields = NonZeroU64::new(random.u64(..3));
@@ -162,6 +162,11 @@ fn content(random: &mut Rng, inputs: &Inputs, length: usize) -> Vec<u8> {
     content
 }
 
+/// Taking records out does not mend what an engine cannot be told.
+fn is_of_row(finding: &Finding) -> bool {
+    finding.kind != FindingKind::UnsupportedDialect.name()
+}
+
 #[test]
 fn a_cleaned_file_has_no_findings_and_restores_to_the_original() {
     let (mut kinds, mut cleaned) = (BTreeSet::new(), 0);
@@ -174,7 +179,6 @@ fn a_cleaned_file_has_no_findings_and_restores_to_the_original() {
         let (random, folder) = (&mut Rng::with_seed(seed), tempfile::tempdir().unwrap());
         let [path, out, back] = ["a", "out", "back"].map(|name| folder.path().join(name));
         let mut inputs = settings(random, &path);
-        let has_engine = inputs.load.engine.is_some();
         let length = random.usize(
             1..if seed % 250 == 0 {
                 600_000
@@ -210,7 +214,7 @@ fn a_cleaned_file_has_no_findings_and_restores_to_the_original() {
         assert_eq!(whole.len(), cut.len(), "{case}");
 
         let mut options = CleanOptions::new(&out);
-        options.sync = false;
+        (options.sync, options.repair) = (false, random.bool());
         let dialect = inputs.load.given_dialect().unwrap();
         options.separate_json = dialect.jsonl && dialect.framing.has_terminators() && random.bool();
         let kept = match rows(|sink| crate::clean(&inputs, &options, sink))
@@ -224,12 +228,15 @@ fn a_cleaned_file_has_no_findings_and_restores_to_the_original() {
         cleaned += 1;
         let mut found = Vec::new();
         for row in &whole {
-            if let Row::Finding(finding) = row {
+            if let Row::Finding(finding) = row
+                && is_of_row(finding)
+            {
                 kinds.insert(finding.kind);
                 found.push((finding.number.unwrap(), finding.line.unwrap()));
             }
         }
-        if has_engine && !options.separate_json {
+        let has_margins = inputs.load.skip_lines.max(inputs.load.skip_footer) > Some(0);
+        if !(options.repair || options.separate_json || has_margins) {
             found.dedup_by_key(|(number, _)| *number);
             let manifest =
                 fs::read_to_string(folder.path().join("out.quarantine/manifest.recspan")).unwrap();
@@ -246,11 +253,13 @@ fn a_cleaned_file_has_no_findings_and_restores_to_the_original() {
             assert!(found == removed, "{case}");
         }
 
+        (inputs.load.skip_lines, inputs.load.skip_footer) = (Some(0), Some(0));
         inputs.paths = vec![out.join("a").into()];
         for row in rows(|sink| crate::check(&inputs, sink)) {
             match row {
                 Row::Checked(file) => assert_eq!(file.records, kept, "{case}"),
-                Row::Note(_) => {}
+                Row::Note(_) | Row::Dialect(_) => {}
+                Row::Finding(finding) if !is_of_row(&finding) => {}
                 other => panic!("{case}: {other:?}"),
             }
         }
