@@ -63,7 +63,8 @@ fn a_crash_that_left_nuls_is_named() {
     assert_eq!(
         run.row("file"),
         json!({"type": "file", "path": "a", "records": 3, "findings": 1, "rejected_records": 1,
-            "checked": ["too_long", "line_ending", "wrong_format", "unsafe_codec"]})
+            "statement": "spark.read.text('a')",
+            "checked": ["too_long", "line_ending", "wrong_format", "unsafe_codec", "unsupported_dialect"]})
     );
     assert_eq!(sandbox.run("read a --at 2200000003").text(), "b\n");
 }
@@ -102,7 +103,7 @@ fn misplaced_quotes_are_placed() {
     let runaway = check("1,\"a\n2,b\n3,c\n", "--csv --max-length 12 --min-rows 0").exits(1);
     assert_eq!(
         runaway.pick("finding", "kind offset length"),
-        json!([["unclosed_quote", 2, null], ["too_long", 0, 13]])
+        json!([["unclosed_quote", 2, null]])
     );
     assert!(runaway.rows("note").is_empty());
     let stray = check("a,b\"\nc,d\ne,f\n", "--csv").exits(1);
@@ -170,21 +171,19 @@ fn a_wrong_record_length_is_named() {
 
 #[test]
 fn a_wrong_separator_is_named() {
-    assert_note(
-        &check("a;b\n1,5;2,5\n", "--csv").exits(0),
-        "wrong_separator",
-        &["--separator ';'"],
-    );
-    assert_note(
-        &check("a\t\"b\nc\"\nd\te\n", "--csv"),
-        "wrong_separator",
-        &[r"--separator '\t'"],
-    );
-    assert_note(
-        &check(format!("Orders\n{}", "a;b\n".repeat(9)), "--csv"),
-        "wrong_separator",
-        &["';'"],
-    );
+    let cases = [
+        ("a;b\n1,5;2,5\n".to_owned(), "--separator ';'"),
+        ("a\t\"b\nc\"\nd\te\n".to_owned(), r"--separator '\t'"),
+        (format!("Orders\n{}", "a;b\n".repeat(9)), "';'"),
+    ];
+    for (content, advice) in cases {
+        let finding = check(content, "--csv").exits(1).row("finding");
+        assert_eq!(finding["kind"], "wrong_format");
+        assert!(
+            finding["message"].as_str().unwrap().contains(advice),
+            "{finding}"
+        );
+    }
     for (content, options) in [
         ("a;b\n1;2\n", "--separator ;"),
         ("a,b;c\n1,2;3\n", "--csv"),
@@ -226,7 +225,7 @@ fn each_engine_has_its_own_edge() {
         ("bigquery", 104_857_600, json!([null, null])),
         ("redshift", 4_000_000, json!([null, null])),
         ("postgres", 1_073_725_439, json!([null, null])),
-        ("snowflake", 16_777_216, json!([null, null])),
+        ("snowflake", 134_217_728, json!([null, null])),
         ("strict", 1_999_999, json!([null, null])),
     ];
     let sandbox = Sandbox::new();

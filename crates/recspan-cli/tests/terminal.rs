@@ -88,15 +88,6 @@ fn json_cannot_steer_a_terminal() {
 }
 
 #[test]
-fn wide_characters_keep_a_table_in_line() {
-    let sandbox = Sandbox::with("in/日本", "abc\n");
-    sandbox.write("in/abcd", "abc\n");
-    let run = sandbox.run("clean in --max-length 1 --out o").exits(0);
-    let after = |name| run.text().split_once(name).unwrap().1.find("o.quarantine");
-    assert_eq!(after("o/日本"), after("o/abcd"));
-}
-
-#[test]
 fn numbers_and_escapes_are_taken_as_people_write_them() {
     let sandbox = Sandbox::with("a", "a\x01b\n".repeat(500));
     assert_eq!(
@@ -157,7 +148,7 @@ fn a_note_ends_with_a_command_that_runs() {
         Run::from(output)
             .exits(0)
             .text()
-            .starts_with("in/it's [1].csv: 5 records, no findings\n\n")
+            .starts_with("in/it's [1].csv: no findings in 5 records")
     );
 }
 

@@ -9,12 +9,15 @@ fn check(content: impl AsRef<[u8]>, options: &str) -> Run {
     Sandbox::with("a", content).json(&format!("check a {options}"))
 }
 
-/// The clean file, which must pass the same check, and the warnings.
+/// The clean file, which must pass the same check, and the warnings. Nothing is repaired.
 #[track_caller]
 fn clean(content: impl AsRef<[u8]>, options: &str) -> (Vec<u8>, String) {
     let sandbox = Sandbox::with("a", content);
+    let options = format!("{options} --min-rows 0");
     let run = sandbox
-        .run(&format!("clean a --out out --no-sync {options}"))
+        .run(&format!(
+            "clean a --out out --no-sync --no-repair --max-rejects 100% {options}"
+        ))
         .exits(0);
     let options = options.replace("--separate-json", "");
     sandbox.run(&format!("check out/a {options}")).exits(0);
@@ -120,7 +123,7 @@ fn each_fault_has_its_kind_line_and_offset() {
         ),
         (
             b"Title \"\n\na,b\n1\n",
-            "--engine postgres --csv --skip-lines 2",
+            "--engine duckdb-csv --skip-lines 2",
             json!(["field_count", 4, 13]),
         ),
     ];
@@ -172,11 +175,10 @@ fn sound_files_have_no_finding() {
         (b"", "--engine strict --csv --min-rows 0"),
     ];
     for (content, options) in cases {
-        assert!(
-            check(content, options).exits(0).rows("note").is_empty(),
-            "{}",
-            content.escape_ascii()
-        );
+        let notes = check(content, options).exits(0).rows("note");
+        let is_expected =
+            |note: &Value| note["kind"] == "needs_setting" || note["kind"] == "unended";
+        assert!(notes.iter().all(is_expected), "{}", content.escape_ascii());
     }
 }
 
@@ -233,18 +235,53 @@ fn columns_are_measured() {
 }
 
 #[test]
-fn with_no_engine_the_new_faults_are_notes_and_stay() {
-    let content = "a,b\n1\n2,x\0\n3\n";
+fn with_no_engine_what_is_legal_is_a_note_and_stays() {
+    let run = check("a,b\n1\n2,x\0\n", "--csv").exits(1);
+    assert_eq!(
+        run.pick("finding", "kind offset"),
+        json!([["field_count", 4], ["nul_byte", 9]])
+    );
+    let content = "a,b\n1,\"x\ny\"\n2,\"x\ny\"\n";
     let run = check(content, "--csv").exits(0);
     assert_eq!(
         run.pick("note", "kind offset"),
-        json!([["field_count", 4], ["nul_byte", 9]])
+        json!([["newline_in_field", 8]])
     );
-    assert!(messages(&run, "note").contains("2 records"));
-    assert_eq!(
-        clean(content, "--csv --max-length 10k").0,
-        content.as_bytes()
+    assert!(
+        ["2 records", "Spark"]
+            .iter()
+            .all(|words| messages(&run, "note").contains(words))
     );
+    assert_eq!(clean(content, "--csv").0, content.as_bytes());
+}
+
+#[test]
+fn a_last_row_without_a_terminator_gets_a_note() {
+    let notes = |content, options| check(content, options).exits(0).pick("note", "kind offset");
+    assert_eq!(notes("a,b\n1,2\n3,45", "--csv"), json!([["unended", 8]]));
+    assert_eq!(notes("a,b\n1,2\nTotal", "--csv --skip-footer 1"), json!([]));
+    assert_eq!(notes("{}\n{}", "--jsonl"), json!([]));
+}
+
+#[test]
+fn a_footer_is_skipped_in_a_pipe_and_in_segments() {
+    let content = format!(
+        "a,b\n{}3\n\"Total\n\nPrinted today\n",
+        "1,2\n".repeat(100_000)
+    );
+    let (sandbox, options) = (Sandbox::with("a", &content), "--csv --skip-footer 3");
+    let piped = sandbox.pipe(
+        content.as_bytes(),
+        &format!("check - {options} --format json"),
+    );
+    let cut = sandbox.json(&format!("check a {options} --threads 2 --segment-size 20k"));
+    for run in [piped, cut] {
+        assert_eq!(
+            run.pick("finding", "kind line"),
+            json!([["field_count", 100_002]])
+        );
+        assert_eq!(run.row("file")["records"], 100_005);
+    }
 }
 
 #[test]
@@ -298,8 +335,11 @@ fn an_open_quote_costs_its_own_line_however_it_is_closed() {
 fn a_sound_row_is_not_lost_without_a_warning() {
     // The open quote pairs with a later one, and leaves a sound record around row 2.
     let paired = "a,b,c\n1,x,\"y\n2,x,y\n3,\"\n\",\"one\ntwo\"\n4,x,y\n";
-    let (_, warnings) = clean(paired, "--engine duckdb-csv");
-    assert!(warnings.contains("has not swallowed rows"), "{warnings}");
+    let (kept, warnings) = clean(paired, "--engine duckdb-csv");
+    assert!(
+        kept == b"a,b,c\n4,x,y\n" && warnings.contains("rows may be among those"),
+        "{warnings}"
+    );
 
     let rows = "1\n2,\"a\rb\"\n3,c\n";
     let (kept, warnings) = clean(rows, "--engine duckdb-csv --no-header --fields 2");
@@ -435,7 +475,7 @@ fn one_cause_gets_one_message_and_no_cleaning() {
     let title = Sandbox::with("a", "Orders\na,b\n1,x\n2,y\n");
     title
         .run("clean a --engine duckdb-csv --csv --out out --force")
-        .exits(0);
+        .exits(1);
     assert_eq!(title.read("out/a"), b"Orders\n");
     Sandbox::with("a", b"\xFF\xFEa\0\n\0")
         .run("clean a --out out")
@@ -468,7 +508,10 @@ fn a_table_that_was_verified_as_lines_gets_the_next_command() {
 #[test]
 fn an_escape_counts_only_where_the_engine_reads_it() {
     let findings = |content: &str, engine: &str| {
-        let run = check(content, &format!(r"--engine {engine} --csv --escape \"));
+        let run = check(
+            content,
+            &format!(r"--engine {engine} --allow unsupported_dialect --csv --escape \"),
+        );
         run.pick("finding", "kind line")
     };
     for engine in ["postgres", "duckdb-csv", "spark", "strict"] {

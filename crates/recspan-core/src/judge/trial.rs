@@ -148,6 +148,8 @@ impl<'a> Trial<'a> {
             is_first && (are_ditto_marks || !before.is_empty() || !ends_field(after));
         let (column, count) = (self.count(before), self.count(line));
         let fits = self.fields.is_none_or(|fields| match suspicion {
+            // Such a quote may open a value that starts with a line break.
+            Suspicion::None if starts_field && after.is_empty() && start > 0 => column <= fields,
             Suspicion::None => column == self.opening.1,
             _ if column > fields => false,
             // Such a quote opens a field of its own, which may hold separators and line breaks.
