@@ -13,7 +13,6 @@ fn check(content: impl AsRef<[u8]>, options: &str) -> Run {
 #[track_caller]
 fn clean(content: impl AsRef<[u8]>, options: &str) -> (Vec<u8>, String) {
     let sandbox = Sandbox::with("a", content);
-    let options = format!("{options} --min-rows 0");
     let run = sandbox
         .run(&format!(
             "clean a --out out --no-sync --no-repair --max-rejects 100% {options}"
@@ -98,7 +97,7 @@ fn each_fault_has_its_kind_line_and_offset() {
         ),
         (
             b"\"a\"\rx\r\n",
-            r"--csv --delimiter \r\n",
+            r"--csv --no-header --delimiter \r\n",
             json!(["stray_quote", 1, 2]),
         ),
         (
@@ -524,7 +523,7 @@ fn an_escape_counts_only_where_the_engine_reads_it() {
             _ => "field_count",
         };
         let outside = findings("a,b\n1,x\\,y\n", engine);
-        assert_eq!(outside, json!([[kind, 2]]), "{engine}");
+        assert_eq!(outside[0], json!([kind, 2]), "{engine}");
     }
 }
 

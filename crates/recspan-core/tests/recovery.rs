@@ -333,6 +333,13 @@ fn an_escape_that_no_writer_makes_is_a_fault() {
                 &book,
                 "a,b\n".to_owned() + &format!("{value},1\n1,{value}\n").repeat(200),
             );
+            let shown = verdicts(&book, format!("a,b\n1,{value}\n"))
+                .pop()
+                .and_then(|mut verdict| verdict.faults.remove(0).value);
+            assert_eq!(
+                shown,
+                altered.contains(value).then(|| value.as_bytes().to_vec())
+            );
             let lines = (2..402).filter(|_| altered.contains(value));
             assert_eq!(
                 found,

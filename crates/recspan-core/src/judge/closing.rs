@@ -1,9 +1,9 @@
 //! Ends a record, and gives its verdict.
 
 use super::head::too_many_columns;
-use super::long_record::sample_of;
+use super::long_record::{SAMPLE_BYTES, sample_of};
 use super::rules::Context;
-use super::{ByteAccess, Caveat, Code, Fate, Fault, Judge, MAX_COLUMNS, Spot, Verdict};
+use super::{ByteAccess, Caveat, Code, Fate, Fault, Judge, MAX_COLUMNS, Spot, Verdict, trial};
 use crate::FindingKind::{self, *};
 use crate::{Overlong, Terminator};
 
@@ -248,6 +248,19 @@ impl Judge<'_> {
         let record = &mut self.record;
         (record.faults.iter_mut())
             .try_for_each(|fault| fault.spot.pin(record.value.start, content))?;
+        let (start, length) = (record.value.start, record.length());
+        let mut faults = record.faults.iter_mut();
+        if let Some(fault) = faults
+            .find(|fault| fault.code == Code::EscapeAltersValue && length <= SAMPLE_BYTES as u64)
+        {
+            let row = &content.at(start, length as usize)?[..length as usize];
+            let (separator, at) = (
+                self.book.dialect().separator(),
+                (fault.spot.offset - start) as usize,
+            );
+            let written = &row[trial::field_around(row, at, separator)];
+            fault.value = Some(written[..written.len().min(Fault::VALUE_BYTES)].to_vec());
+        }
         if !(record.has(TooLong) && Overlong::is_explained(self.tally.too_long, record.length())) {
             record.sample = None;
         } else if record.sample.is_none() {

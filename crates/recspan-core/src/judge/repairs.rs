@@ -1,7 +1,5 @@
 //! Finds the repairs of a record. A repair changes no value, and is made only if it is the one reading.
 
-use memchr::memmem;
-
 use super::long_record::SAMPLE_BYTES;
 use super::{ByteAccess, Code, Counts, Judge, Repair, Splice, trial};
 use crate::FindingKind::{BlankRecord, JoinedJson, RepeatedHeader, TooLong};
@@ -143,9 +141,9 @@ impl Judge<'_> {
             if at < done {
                 continue;
             }
-            let start =
-                memmem::rfind(&row[..at], &separator).map_or(0, |found| found + separator.len());
-            done = memmem::find(&row[at..], &separator).map_or(row.len(), |found| at + found);
+            let field = trial::field_around(row, at, separator);
+            let start = field.start;
+            done = field.end;
             // Some readers take `a, "b"` for a quoted field, and some for a value with quotes.
             if row[start..at].trim_ascii().is_empty() {
                 return Ok(None);

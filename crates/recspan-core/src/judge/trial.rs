@@ -3,6 +3,10 @@
 //! To take a field's lines for rows invents rows, so that needs strong signs. Where the lines could
 //! be either, the whole record is rejected.
 
+use std::ops::Range;
+
+use memchr::memmem;
+
 use super::Rulebook;
 use crate::Separator;
 
@@ -230,16 +234,22 @@ pub(super) fn split(line: &[u8], separator: Separator) -> impl Iterator<Item = &
     pieces(line, move |rest| {
         let at = match separator.single() {
             Some(single) => rest.iter().position(|&byte| byte == single),
-            None => memchr::memmem::find(rest, &separator),
+            None => memmem::find(rest, &separator),
         };
         Some((at?, separator.len()))
     })
 }
 
+/// The stretch of `row` around `at` that has no separator.
+pub(super) fn field_around(row: &[u8], at: usize, separator: Separator) -> Range<usize> {
+    let start = memmem::rfind(&row[..at], &separator).map_or(0, |found| found + separator.len());
+    start..memmem::find(&row[at..], &separator).map_or(row.len(), |found| at + found)
+}
+
 /// Cuts at each terminator, quoted or not.
 pub(super) fn lines<'a>(book: &'a Rulebook, bytes: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
     pieces(bytes, |rest| match book.framing.delimiter() {
-        Some(delimiter) => Some((memchr::memmem::find(rest, delimiter)?, delimiter.len())),
+        Some(delimiter) => Some((memmem::find(rest, delimiter)?, delimiter.len())),
         None => {
             let at = memchr::memchr2(b'\r', b'\n', rest)?;
             Some((at, 1 + usize::from(rest[at..].starts_with(b"\r\n"))))

@@ -80,6 +80,9 @@ pub struct Splice {
 }
 
 impl Fault {
+    /// How much of a value or a name it keeps.
+    pub(super) const VALUE_BYTES: usize = 256;
+
     pub fn new(code: Code, spot: Spot) -> Self {
         Self {
             code,

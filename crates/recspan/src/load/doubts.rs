@@ -216,7 +216,8 @@ impl Doubts {
         };
         let odd = sniffing::odd_line_ends(path, tally)
             .filter(|_| !(load.rejects(FindingKind::LineEnding) && tally.rejected > 0));
-        of_whole.into_iter().chain(odd).collect()
+        let unended = sniffing::unended_row(path, &load.book, tally);
+        of_whole.into_iter().chain(odd).chain(unended).collect()
     }
 }
 

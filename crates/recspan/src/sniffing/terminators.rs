@@ -1,7 +1,7 @@
 //! Signs that a file's records end in another way than they are read.
 
 use memchr::memmem;
-use recspan_core::judge::Tally;
+use recspan_core::judge::{Rulebook, Tally};
 use recspan_core::{Framing, Terminator, TerminatorCounts, Totals};
 
 use crate::text::{counted, literal};
@@ -109,4 +109,15 @@ pub(crate) fn odd_line_ends(path: &FilePath, tally: &Tally) -> Option<Row> {
         first.offset
     );
     Some(Note::row("mixed_terminators", path, first.offset, message))
+}
+
+/// A table that is cut short in its last value looks whole, but for the terminator.
+pub(crate) fn unended_row(path: &FilePath, book: &Rulebook, tally: &Tally) -> Option<Row> {
+    let row = tally
+        .unended_row
+        .as_ref()
+        .filter(|_| book.table.is_some())?;
+    let message =
+        "the last row has no terminator, so it may have been cut short; see that it is whole";
+    Some(Note::row("unended", path, row.offset, message))
 }

@@ -7,9 +7,6 @@ use crate::Terminator;
 use crate::judge::chunk::Chunk;
 use crate::judge::{Code, Fault, Spot};
 
-/// How much of its value a fault keeps.
-const SHOWN_BYTES: usize = 256;
-
 /// How a value was written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Form {
@@ -301,7 +298,7 @@ impl RowFaults<'_> {
                 rows.at(index)
                     .bytes
                     .iter()
-                    .take(SHOWN_BYTES)
+                    .take(Fault::VALUE_BYTES)
                     .copied()
                     .collect()
             };

@@ -16,6 +16,8 @@ struct JsonLine {
     is_indented: Option<bool>,
     /// Whether the record has gone on past a line end.
     spans_lines: bool,
+    /// Whether only white space has come since it last did.
+    is_in_gap: bool,
     /// The places after a syntax error where one object seems to follow another.
     later_joins: u64,
 }
@@ -28,6 +30,7 @@ pub(super) fn rule(book: &Rulebook) -> Option<Box<dyn Rule>> {
         end: Spot::default(),
         is_indented: None,
         spans_lines: false,
+        is_in_gap: false,
         later_joins: 0,
     };
     rule_if(
@@ -47,6 +50,7 @@ impl Rule for JsonLine {
             self.parser.restart();
             (self.is_indented, self.spans_lines, self.later_joins) = (None, false, 0);
         }
+        self.is_in_gap &= self.spans_lines && piece.bytes().trim_ascii_start().is_empty();
         self.is_indented =
             (self.is_indented).or(piece.bytes().first().map(u8::is_ascii_whitespace));
         (self.parser).feed(piece.bytes(), chunk.offset(piece.range.start), |_| {});
@@ -82,6 +86,10 @@ impl Rule for JsonLine {
     /// A value that was printed over several lines stays one record, or its inner objects would pass
     /// for rows. But after a line that was merely cut short, the next is a row.
     fn goes_on(&mut self, record: &mut Record, following: &[u8]) -> bool {
+        // The line after the blank ones has been looked at already.
+        if self.is_in_gap {
+            return true;
+        }
         let is_end = |byte: &u8| b"\r\n".contains(byte);
         let mut lines = following
             .split(is_end)
@@ -103,7 +111,7 @@ impl Rule for JsonLine {
             record.blame(Code::JsonOverLines, self.end.clone());
             self.parser.feed(b"\n", self.end.offset, |_| {});
             self.parser.faults.clear();
-            self.spans_lines = true;
+            (self.spans_lines, self.is_in_gap) = (true, true);
         }
         goes_on
     }
