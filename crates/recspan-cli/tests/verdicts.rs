@@ -122,7 +122,7 @@ fn each_fault_has_its_kind_line_and_offset() {
         ),
         (
             b"Title \"\n\na,b\n1\n",
-            "--engine duckdb-csv --skip-lines 2",
+            "--csv --skip-lines 2",
             json!(["field_count", 4, 13]),
         ),
     ];
@@ -370,7 +370,7 @@ fn a_record_is_judged_as_it_will_stand_in_the_clean_file() {
         for allowed in ["", "--allow line_ending"] {
             let kept = clean(
                 &content,
-                &format!("--engine duckdb-csv --csv {options} {allowed}"),
+                &format!("--engine duckdb-csv --csv --min-rows 0 {options} {allowed}"),
             )
             .0;
             assert!(kept.len() < content.len());

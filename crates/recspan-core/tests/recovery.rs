@@ -1,9 +1,10 @@
 //! Where the judge ends a damaged record, what it would repair, and what it leaves unjudged.
 
 mod judging;
+mod naive;
 
 use fastrand::Rng;
-use judging::judge;
+use judging::{judge, judge_with};
 use recspan_core::FindingKind::{self, *};
 use recspan_core::judge::*;
 use recspan_core::{BOM, Dialect, Framing, Kernel};
@@ -441,4 +442,77 @@ fn each_limit_of_a_json_reader_is_exact() {
             [(kind, 3)]
         );
     }
+}
+
+/// Blames each value of an odd length, so that verdicts show what it was given.
+struct OddValues;
+
+impl RowRule for OddValues {
+    fn judge(&mut self, rows: &Rows, faults: &mut RowFaults) {
+        for row in 0..rows.len() {
+            let fields = (0..rows.columns()).map(|column| rows.value(row, column));
+            let values = fields.chain(rows.members(row).map(|(_, value)| value));
+            for (column, _) in values
+                .enumerate()
+                .filter(|(_, value)| value.bytes.len() % 2 == 1)
+            {
+                faults.add(row, Some(column), Code::JsonBadNumber);
+            }
+        }
+    }
+}
+
+#[test]
+fn no_way_of_reading_changes_the_verdicts_on_any_bytes() {
+    let mut rejected = 0;
+    for seed in 0..if std::env::var_os("RECSPAN_LONG").is_some() {
+        40_000
+    } else {
+        2000
+    } {
+        let random = &mut Rng::with_seed(seed);
+        let rules = naive::Rules::random(random);
+        let length = random.usize(..if seed % 200 == 0 { 300_000 } else { 900 });
+        let mut content = rules.random_content(random, length);
+        let mut book = match rules.csv {
+            true => table(QuoteStyle::Strict),
+            false => {
+                let pieces = [r#"{"a":"#, r#"{"a":"b"}"#, "[", "]", "}", "1"];
+                let piece = |byte| {
+                    if byte == b'x' {
+                        random.choice(pieces).unwrap().into()
+                    } else {
+                        vec![byte]
+                    }
+                };
+                content = content.into_iter().flat_map(piece).collect();
+                json()
+            }
+        };
+        book.framing = rules
+            .framing()
+            .in_style(random.choice(QuoteStyle::ALL).unwrap());
+        book.rejects = (FindingKind::ALL.iter().copied())
+            .filter(|&kind| kind == InvalidJson || random.u8(..4) > 0 && book.can_find(kind))
+            .collect();
+        book.notes = Kinds::of(&[NewlineInField]).without(book.rejects);
+        book.length.bytes = random.choice([30, 1 << 20]).unwrap();
+        book.watches = vec![Sign::Quote, Sign::DoubledQuote, Sign::Backslash];
+        book.nulls.markers = vec![random.choice(["", "a", r"\a"]).unwrap().into()];
+        book.escapes = random
+            .choice([Escapes::Literal, Escapes::Postgres, Escapes::Mysql])
+            .filter(|_| rules.escape.is_some())
+            .unwrap_or_default();
+        (book.skip_lines, book.skip_footer) =
+            (random.u64(..2), random.u64(..2) * u64::from(length < 900));
+        (book.skips_blank_rows, book.limits_escapes) = (random.bool(), random.bool());
+        println!(
+            "seed {seed}: {book:?} {}",
+            content[..content.len().min(900)].escape_ascii()
+        );
+        rejected += judge_with(&book, &content, random, || Some(Box::new(OddValues)))
+            .0
+            .len();
+    }
+    assert!(rejected > 10_000);
 }

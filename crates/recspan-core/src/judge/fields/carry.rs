@@ -141,7 +141,8 @@ impl Carry {
             (gathered.place, self.members) = (place(piece.range.start), Members::default());
         }
         if book.table.is_none() {
-            return (self.members).feed(piece.bytes(), place(piece.range.start), gathered, rules);
+            let place = |at| place(piece.range.start + at);
+            return (self.members).feed(piece.bytes(), place, gathered, rules);
         }
         for (nth, field) in chunk.fields(piece.range.clone()).enumerate() {
             if nth > 0 {

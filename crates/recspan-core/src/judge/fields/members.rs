@@ -33,11 +33,11 @@ pub(super) struct Members {
 }
 
 impl Members {
-    /// Takes the bytes at this offset and line.
+    /// `place` gives the offset and the line of a position in `bytes`.
     pub fn feed(
         &mut self,
         bytes: &[u8],
-        (offset, line): (u64, u64),
+        place: impl Fn(usize) -> (u64, u64),
         out: &mut Gathered,
         rules: Rules,
     ) {
@@ -46,7 +46,7 @@ impl Members {
             let (rest, value) = (&bytes[at..], &mut out.open.value);
             let (taken, ended) = match self.within {
                 Within::Nothing => {
-                    out.place = (offset + at as u64, line);
+                    out.place = place(at);
                     at += self.start(rest[0], out);
                     continue;
                 }

@@ -50,6 +50,8 @@ impl Rule for Escapes {
                 record.caveat = Some(Caveat::MayHoldRows);
             }
             record.blame_byte(code, piece, at);
+            // Only the first fault counts, in whichever piece a second lies.
+            self.read_until = u64::MAX;
         }
     }
 }
