@@ -550,3 +550,15 @@ def test_green_says_what_was_checked(report, evaluate, tmp_path):
     page = report(folder / "a.txt", "--allow=too_long")
     assert evaluate(page, verdict)[:2] == ["unsure", "Nothing was checked"]
     assert re.fullmatch(r"20\d\d-\d\d-\d\d \d\d:\d\d UTC", evaluate(None, 'texts("time")[0]'))
+
+
+def test_a_tables_types_and_bad_values_are_shown(report, evaluate, tmp_path):
+    (tmp_path / "a.csv").write_text("id,day\n1,2026-03-01\n2,soon\n1,2026-03-02\n3,2026-03-03\n")
+    (tmp_path / "t.sql").write_text("create table t (id int primary key references u, day date);")
+    types, shares, marks, reasons, (unchecked,) = evaluate(
+        report("a.csv", "--engine=postgres", "--schema=t.sql"),
+        """[texts(".type"), texts("[data-name='Bad values']"), fixes("mark"), fixes(".why"),
+            texts("#unchecked")]""",
+    )
+    assert (types, shares[1], marks[0]) == (["int", "date"], "1 (25.0%)", "soon")
+    assert "It is on line 2." in reasons[1] and "foreign key" in unchecked

@@ -279,6 +279,56 @@ fn only_an_encoding_that_cures_the_file_is_advised() {
 }
 
 #[test]
+fn the_advised_conversion_gives_a_file_that_passes() {
+    let utf16 = "\u{FEFF}a;b\n1;caf\u{e9}\n"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes);
+    for (content, row) in [
+        (utf16.collect(), "1,caf\u{e9}"),
+        (
+            [&b"a,b\n"[..], &b"1,\x93\n".repeat(5)].concat(),
+            "1,\u{201C}",
+        ),
+    ] {
+        let sandbox = Sandbox::with("a.csv", content);
+        let finding = sandbox
+            .json("check a.csv --engine duckdb")
+            .exits(1)
+            .row("finding");
+        follow(&sandbox, &finding).exits(0);
+        assert!(
+            sandbox
+                .read("converted/a.csv")
+                .starts_with(format!("a,b\n{row}\n").as_bytes())
+        );
+        sandbox.run("check converted --engine duckdb").exits(0);
+    }
+}
+
+#[test]
+fn each_column_has_its_own_explanation_and_note() {
+    let sandbox = Sandbox::with(
+        "a.csv",
+        "a,b,c,d\nx,2026-13-01,1.55,1.55\n1,2026-01-01,1.55,1.55\n",
+    );
+    sandbox.write(
+        "t.sql",
+        "create table t (a int, b date, c numeric(3,1), d numeric(3,1));",
+    );
+    let run = sandbox
+        .run("check a.csv --engine postgres --schema t.sql")
+        .exits(1);
+    for words in [
+        "invalid_value in a at",
+        "invalid_value in b at",
+        "(lossy_value): c ",
+        "(lossy_value): d ",
+    ] {
+        assert!(run.text().contains(words), "{}", run.text());
+    }
+}
+
+#[test]
 fn another_encoding_hides_no_other_fault() {
     let run = check(
         [&b"a,b\n"[..], &b"1,caf\xe9\n".repeat(9), b"2,x,y\n"].concat(),

@@ -6,7 +6,7 @@ use recspan::{Column, Finding, FindingKind, FoundDialect, Note};
 
 use crate::file_map::{Stretch, extend};
 use crate::html::shortened;
-use crate::words::{heading, is_of_whole_file, means_misread};
+use crate::words::{heading, is_of_whole_file, is_repeat, means_misread};
 
 const LONGEST_RECORDS: usize = 10;
 pub const CAUSE_CHARACTERS: usize = 300;
@@ -26,7 +26,6 @@ pub struct Details {
     pub bad_values: BTreeMap<u64, u64>,
     /// In the order of their first findings.
     pub kinds: Vec<Kind>,
-    /// The first of each kind.
     pub notes: Vec<Note>,
     /// The records over the limit, by number. If there are many, close ones are joined.
     pub oversized: Vec<Stretch>,
@@ -61,10 +60,11 @@ impl Details {
             .map(|finding| &finding.message)
             .or(note.map(|note| &note.message));
         let kinds = self.kinds.iter().map(|kind| kind.name);
-        let headings: Vec<_> = kinds
+        let mut headings: Vec<_> = kinds
             .chain(self.notes.iter().map(|note| note.kind))
             .map(heading)
             .collect();
+        headings.dedup();
         shortened(message.unwrap_or(&headings.join(", ")), CAUSE_CHARACTERS)
     }
 
@@ -104,7 +104,7 @@ impl Details {
 
     pub fn add_note(&mut self, note: Note) {
         self.is_misread |= means_misread(note.kind);
-        if self.notes.len() < NOTES && self.notes.iter().all(|known| known.kind != note.kind) {
+        if self.notes.len() < NOTES && !self.notes.iter().any(|known| is_repeat(known, &note)) {
             self.notes.push(note);
         }
     }

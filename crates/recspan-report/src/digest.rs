@@ -52,6 +52,8 @@ pub struct Digest {
     pub layouts: Vec<Layout>,
     /// That of the first file that has one.
     pub statement: Option<String>,
+    /// What the table asks of its rows, and was not tested.
+    pub unchecked: Vec<String>,
     /// What the files were read as, up to a few different ways.
     pub readings: Vec<String>,
     pub total: Option<Figures>,
@@ -184,6 +186,9 @@ impl Digest {
 
     fn add_checked(&mut self, file: CheckedFile) {
         self.current.records = file.records;
+        if self.unchecked.is_empty() {
+            self.unchecked = file.unchecked;
+        }
         self.statement = self.statement.take().or(file.statement);
         self.current.is_misread |= file.is_misread;
         for kind in file.checked {

@@ -125,10 +125,16 @@ impl FixRow<'_> {
                     counted(fields, "value"),
                     grouped(expected)
                 ),
+                (DuplicateKey, ..) => match (self.finding.first_line?, &self.finding.first_path) {
+                    (line, Some(path)) if *path != self.finding.path.to_string() => {
+                        format!("it is on line {} of {path}", grouped(line))
+                    }
+                    (line, _) => format!("it is on line {}", grouped(line)),
+                },
                 (TooLong, _, Some(length)) => format!("it has {}", counted(length, "byte")),
                 (
-                    NulByte | BlankRecord | RepeatedHeader | InvalidEncoding | UnclosedQuote
-                    | StrayQuote | NewlineInField | JoinedJson,
+                    NullValue | NulByte | BlankRecord | RepeatedHeader | InvalidEncoding
+                    | UnclosedQuote | StrayQuote | NewlineInField | JoinedJson,
                     ..,
                 ) => return None,
                 _ => self.finding.problem()?,

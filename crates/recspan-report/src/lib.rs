@@ -35,6 +35,7 @@ use maps::Maps;
 use page::Run;
 pub use reading::reading;
 use target::Target;
+pub use words::is_repeat;
 
 /// [`Request::run`], which can write a report too.
 ///

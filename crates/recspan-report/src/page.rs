@@ -18,9 +18,9 @@ use crate::verdict::{self, Verdict};
 use crate::words;
 
 /// The lines to fix come first, and the table of files gets what they leave.
-const FIXES_AND_TABLE_BYTES: usize = 3_900_000;
+const FIXES_AND_TABLE_BYTES: usize = 3_980_000;
 const FIXES_BYTES: usize = 3_300_000;
-const CARDS_BYTES: usize = 600_000;
+const CARDS_BYTES: usize = 480_000;
 const LIST_BYTES: usize = 80_000;
 const STATEMENT_BYTES: usize = 10_000;
 const PATHS_BYTES: usize = 1500;

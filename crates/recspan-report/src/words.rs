@@ -1,6 +1,6 @@
 //! The library's names, in a reader's words.
 
-use recspan::{Finding, FindingKind, Planner, Unit};
+use recspan::{Finding, FindingKind, Note, Planner, Unit};
 
 /// A heading for the findings or the note of one kind.
 pub fn heading(kind: &str) -> String {
@@ -13,6 +13,8 @@ pub fn heading(kind: &str) -> String {
         "not_text" => "Not a text file",
         "utf16" => "UTF-16 text",
         "other_format" => "Text of another format",
+        "lossy_value" => "Values that lose detail",
+        "needs_setting" => "Setting that the load needs",
         "no_rows" => "No rows",
         "footer" => "Last row that may be a total",
         "unclear_header" => "First row that may be a header, or data",
@@ -40,6 +42,12 @@ pub fn is_of_whole_file(finding: &Finding) -> bool {
         .kind
         .parse()
         .is_ok_and(FindingKind::is_of_whole_file)
+}
+
+/// Whether two notes on one file say the same of different records. Those on the whole file or on a
+/// column each have something of their own to say.
+pub fn is_repeat(known: &Note, note: &Note) -> bool {
+    known.kind == note.kind && note.offset > 0 && note.name.is_none()
 }
 
 /// Whether a note of this kind says that the file's figures mean nothing.

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use recspan::{Action, CheckedFile, Finding, FindingKind, Layout, Note, Request, Row};
-use recspan_report::reading;
+use recspan_report::{is_repeat, reading};
 
 use super::View;
 use super::columns::{Columns, shortened};
@@ -13,6 +13,8 @@ use super::verdict::Verdict;
 
 /// Any further file with findings gets one line.
 const DETAILED_FILES: u64 = 10;
+/// The notes of one file, and the columns whose bad values are explained apart.
+const EXPLAINED: usize = 30;
 const SHOWN: usize = 10;
 const PREVIEW_WIDTH: usize = 48;
 
@@ -45,10 +47,9 @@ struct FileFindings {
     /// What it is read as. `verify` does not say.
     reading: String,
     first: Vec<Finding>,
-    /// Of each kind the longest, or else the first, with the number of that kind.
+    /// Of each kind and column the longest, or else the first, with the number of that kind.
     kinds: Vec<(Finding, u64)>,
     count: u64,
-    /// One of each kind.
     notes: Vec<Note>,
 }
 
@@ -123,7 +124,10 @@ impl View for FindingsTable {
         match row {
             _ if self.detail == Detail::None => {}
             Row::Finding(finding) => self.file.add(finding),
-            Row::Note(note) if self.file.notes.iter().all(|known| known.kind != note.kind) => {
+            Row::Note(note)
+                if self.file.notes.len() < EXPLAINED
+                    && !self.file.notes.iter().any(|known| is_repeat(known, &note)) =>
+            {
                 self.file.notes.push(note)
             }
             Row::Dialect(dialect) => self.file.reading = reading(&dialect),
@@ -218,8 +222,11 @@ impl FileFindings {
         if self.first.len() < SHOWN {
             self.first.push(finding.clone());
         }
-        let mut kinds = self.kinds.iter_mut();
-        let Some((worst, count)) = kinds.find(|(worst, _)| worst.kind == finding.kind) else {
+        let has_room = self.kinds.len() < EXPLAINED;
+        let is_alike = |known: &Finding| {
+            known.kind == finding.kind && (!has_room || bad_column(known) == bad_column(&finding))
+        };
+        let Some((worst, count)) = self.kinds.iter_mut().find(|(worst, _)| is_alike(worst)) else {
             return self.kinds.push((finding, 1));
         };
         *count += 1;
@@ -288,6 +295,16 @@ impl FileFindings {
     }
 }
 
+/// The name of the column, if the value is at fault. Each column may have a cause of its own.
+fn bad_column(finding: &Finding) -> Option<&str> {
+    use FindingKind::{InvalidValue, MisreadValue, NullValue};
+    let is_of_value = matches!(
+        finding.kind.parse(),
+        Ok(InvalidValue | MisreadValue | NullValue)
+    );
+    finding.name.as_deref().filter(|_| is_of_value)
+}
+
 fn is_of_whole_file(finding: &Finding) -> bool {
     finding
         .kind
@@ -302,13 +319,15 @@ fn explain(finding: &Finding, count: u64, output: &mut dyn Write) -> io::Result<
         Some(line) => format!(" at line {line}"),
         None => format!(" at offset {}", finding.offset),
     };
+    let column = bad_column(finding).map(|name| format!(" in {}", shortened(name, PREVIEW_WIDTH)));
+    let column = column.unwrap_or_default();
     let others = match count - 1 {
         0 => String::new(),
         others => format!(" (and {} more)", grouped(others)),
     };
     writeln!(
         output,
-        "  {}{place}{others}: {}",
+        "  {}{column}{place}{others}: {}",
         finding.kind, finding.message
     )
 }

@@ -2,12 +2,13 @@
 
 use std::io::{self, Write};
 
-use recspan::{Layout, Note};
+use recspan::{FilePath, Layout, Note};
 
 use super::columns::{Columns, shortened};
 use super::numbers::{counted, grouped};
 
 const NAMED_READINGS: usize = 4;
+const MOST_NOTES: usize = 100;
 const NAMES_WIDTH: usize = 72;
 
 /// The files with no finding, by what they were read as.
@@ -58,7 +59,7 @@ impl Passing {
     }
 }
 
-/// The first note of each kind, and the number of further files that have one.
+/// Of each kind, the first file's notes and the number of further files that have one.
 #[derive(Default)]
 pub struct Notes(Vec<Repeated>);
 
@@ -66,23 +67,29 @@ struct Repeated {
     first: Note,
     is_shown: bool,
     others: u64,
+    last_path: FilePath,
 }
 
 impl Notes {
-    /// Tells whether it is the first of its kind. If so and `shows_first`, the caller shows it.
+    /// Tells whether it is about the first file to have its kind. If so and `shows_first`, the caller
+    /// shows it.
     pub fn add(&mut self, note: &Note, shows_first: bool) -> bool {
+        let has_room = self.0.len() < MOST_NOTES;
         if let Some(known) = self
             .0
             .iter_mut()
             .find(|known| known.first.kind == note.kind)
+            && (known.first.path != note.path || !has_room)
         {
-            known.others += 1;
+            known.others += u64::from(known.last_path != note.path);
+            known.last_path = note.path.clone();
             return false;
         }
         self.0.push(Repeated {
             first: note.clone(),
             is_shown: shows_first,
             others: 0,
+            last_path: note.path.clone(),
         });
         true
     }
@@ -94,6 +101,7 @@ impl Notes {
                  first,
                  is_shown,
                  others,
+                 ..
              }| {
                 let text = match (is_shown, others) {
                     (true, 0) => return None,
