@@ -163,7 +163,7 @@ class ReaderOracle(Oracle):
     """The readers of "trino" or "hive"; tests/trino/TrinoOracle.java describes a case."""
 
     def __init__(self, engine):
-        java = ["java"]
+        java = ["java", "--add-opens=java.base/java.net=ALL-UNNAMED"]
         if engine == "trino":
             java = [Path(script("setup", "jdk25").strip()) / "java"]
             java += ["--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"]

@@ -3,7 +3,6 @@
 `run_all` and `paste` execute a statement that recspan has printed. `load` makes a call of its own,
 which is how a test shows what goes wrong without that statement."""
 
-import json
 import re
 import subprocess
 from ast import literal_eval
@@ -50,6 +49,12 @@ class Load:
 
     rows: list = field(default_factory=list)
     fault: str | None = None
+
+
+def cases(*table):
+    """One case for each engine that a row names first. They are sorted, to share an engine."""
+    each = [(engine, *case) for engines, *case in table for engine in engines]
+    return sorted(each, key=lambda case: case[0])
 
 
 def run_client(command, env, script=None, cwd=None):
@@ -129,7 +134,7 @@ class Server(Loader):
         columns = [f"{name} {self.text_type}" for name in table.names]
         definition = f"line {self.json_type}" if table.form == "json" else ", ".join(columns)
         if definition == self.definition:
-            self.query("DELETE FROM t")
+            self.query(self.emptying)
         else:
             self.query("DROP TABLE IF EXISTS t")
             self.query(f"CREATE TABLE t ({definition})")
@@ -138,20 +143,15 @@ class Server(Loader):
     def _loaded(self, table):
         if table.form != "json":
             return Load(self.query("SELECT * FROM t"))
-        lines = self.query(f"SELECT CAST(line AS {self.string_cast}) FROM t")
-        if (None,) in lines:
-            return Load(fault="a row is NULL")
-        values = (json.loads(line, parse_int=str) for (line,) in lines)
-        objects = (value if isinstance(value, dict) else {} for value in values)
-        return Load([tuple(as_text(row.get(name)) for name in table.names) for row in objects])
-
-
-def as_text(value):
-    return value if value is None or isinstance(value, str) else json.dumps(value)
+        members = ", ".join(self.member.format(name) for name in table.names)
+        rows = self.query(f"SELECT line IS NULL, {members} FROM t")
+        fault = "a row is NULL" if any(row[0] for row in rows) else None
+        return Load([row[1:] for row in rows], fault)
 
 
 class Postgres(Server):
-    text_type, json_type, string_cast = "text", "jsonb", "text"
+    text_type, json_type, member = "text", "jsonb", "line->>'{}'"
+    emptying = "TRUNCATE t"  # After DELETE, rows would fill the gaps out of order.
 
     def __init__(self, env):
         self.connection = psycopg.connect(
@@ -221,7 +221,9 @@ class Postgres(Server):
 class MySql(Server):
     """In the server's default mode, which is strict."""
 
-    text_type, json_type, string_cast = "longtext", "json", "char"
+    text_type, json_type = "longtext", "json"
+    member = "JSON_VALUE(line, '$.{}' RETURNING char(100000))"
+    emptying = "DELETE FROM t"
 
     def __init__(self, env):
         self.connection = pymysql.connect(

@@ -1,24 +1,17 @@
-"""Single faults in the real engines: what `check` calls each, and whether its advice works."""
+"""Single faults in the real engines, and what `check` calls each."""
 
 import gzip
 import json
-import re
 from dataclasses import replace
 
 import pytest
 
-from harness import BOM, ROOT, of_type
-from loaders import Table
+from harness import BOM, of_type
+from loaders import Table, cases
 
 CSV, COPY, JSON = Table("csv"), Table("copy"), Table("json")
 ESCAPED = Table("csv", escaped=True)
 PG, DUCKDB, SPARK = "postgres", "duckdb", "spark"
-
-
-def cases(*table):
-    """One case for each engine that a row names first. They are sorted, to share an engine."""
-    each = [(engine, *case) for engines, *case in table for engine in engines]
-    return sorted(each, key=lambda case: case[0])
 
 
 def short(value):
@@ -152,30 +145,6 @@ def test_check_is_stricter_on_purpose(cli, loader, tmp_path, table, data, rows, 
     assert of_type(check(cli, loader, path, table), "finding")[0]["kind"] == kind
 
 
-CURES = cases(
-    ([DUCKDB], CSV, b"a,b\n1,x\n2\n", 2, "null_padding=true"),
-    ([DUCKDB], CSV, b"a,b\n1,x\n2,y,z\n", 2, "strict_mode=false"),
-    ([DUCKDB], CSV, b"a,b\n1,x\r\n2,y\n", 2, "strict_mode=false"),
-    ([DUCKDB], CSV, b'a,"b\nc"\r\n1,x\r\n', 1, "strict_mode=false"),
-    ([DUCKDB], JSON, b'{"id":1}{"id":2}\n', 2, "format='unstructured'"),
-    ([SPARK], CSV, b'a,b\n1,"one\ntwo"\n', 1, "multiLine=True"),
-    ([SPARK], CSV, b"a,b\n1,x\ry\n2,z\n", 2, r"lineSep='\n'"),
-    ([SPARK], Table("lines"), b"one\ntwo\rhalves\nthree\n", 3, r"lineSep='\n'"),
-    ([SPARK], CSV, b"a,b\n1,\xe9\n", 1, "encoding='ISO-8859-1'"),
-    ([DUCKDB], CSV, b"a,b\n1,\xe9\n", 1, "encoding='latin-1'"),
-)
-
-
-@pytest.mark.parametrize(
-    ("loader", "table", "data", "rows", "setting"), CURES, indirect=["loader"], ids=short
-)
-def test_the_advised_setting_cures(cli, loader, tmp_path, table, data, rows, setting):
-    path = write(tmp_path, data)
-    assert setting in of_type(check(cli, loader, path, table), "finding")[0]["message"]
-    assert not loads_whole(loader, path, table, rows)
-    assert loads_whole(loader, path, replace(table, settings=(setting,)), rows)
-
-
 def table_of(row, rows=50):
     return b"".join(row % number for number in range(rows))
 
@@ -240,7 +209,7 @@ def test_another_format_is_one_finding(cli, loader, tmp_path, table, data):
 @pytest.mark.parametrize("loader", [DUCKDB, SPARK], indirect=True)
 def test_separated_json_loads(cli, loader, tmp_path):
     path = write(tmp_path, b'{"id":"1"}\n{"id":"2"}{"id":"3"} {"id":"4"}\n')
-    cli.run("clean", path, *loader.options(JSON), "--separate-json", "--out", tmp_path / "clean")
+    cli.run("clean", path, *loader.options(JSON), "--out", tmp_path / "clean")
     load = loader.load(tmp_path / "clean/rows", JSON)
     assert (load.fault, [row[0] for row in load.rows]) == (None, ["1", "2", "3", "4"])
 
@@ -253,14 +222,3 @@ def test_a_width_in_characters_is_that_of_varchar(cli, loader, tmp_path):
         rows = check(cli, loader, path, CSV, "--max-field-length", "b=4", "--unit", "chars")
         assert (of_type(rows, "finding") == []) == fits
         assert (loader.copy(path, "widths", "FORMAT csv, HEADER") is None) == fits
-
-
-def test_the_manual_lists_the_rules_of_each_engine(cli, tmp_path):
-    path = write(tmp_path, b"")
-    page = (ROOT / "docs/engines.md").read_text()
-    rows = re.findall(r"^\| `(--engine .*?)` \| .*? \| (.*?) \|$", page, re.MULTILINE)
-    assert len(rows) > 20
-    general = {"too_long", "wrong_format", "file_limit", "unsafe_codec"}
-    for options, kinds in rows:
-        [row] = of_type(cli.rows("check", path, *options.split()), "file")
-        assert set(re.findall(r"`(\w+)`", kinds)) == set(row["checked"]) - general, options

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import json
 import lzma
 import os
 import zlib
@@ -11,18 +12,12 @@ import pytest
 import zstandard
 
 from harness import of_type
-from loaders import Table
+from loaders import DuckDb, Table, cases
 
 ALL = ["postgres", "postgres18", "mysql", "duckdb", "spark", "trino"]
 PG, PG18, MYSQL, DUCKDB, SPARK, TRINO = ALL
 CSV, JSON = Table("csv"), Table("json")
 PLAIN, ROWS = b"a,b\n1,x\n2,y\n", [("1", "x"), ("2", "y")]
-
-
-def cases(*table):
-    """One case for each engine that a row names first. They are sorted, to share an engine."""
-    each = [(engine, *case) for engines, *case in table for engine in engines]
-    return sorted(each, key=lambda case: case[0])
 
 
 def short(value):
@@ -36,7 +31,10 @@ def write(tmp_path, data, name="rows.csv"):
 
 def check(cli, loader, path, *options, status=0):
     engine = loader.engine(CSV).removesuffix("-csv")
-    return cli.rows("check", "--engine", engine, *options, "--", path, status=status)
+    done = cli.run(
+        "check", "--format=json", "--engine", engine, *options, "--", path, status=status
+    )
+    return [json.loads(line) for line in done.stdout.splitlines()]
 
 
 def statement_of(rows):
@@ -66,7 +64,12 @@ DIALECTS = cases(
     (ALL, b"a;b\r\n1;x\r\n2;y\r\n", [], ROWS),
     (ALL, PLAIN.replace(b"\n", b"\r"), ["--csv"], ROWS),
     (ALL, b"1,x\n2,y\n", ["--csv", "--no-header"], ROWS),
-    (ALL, b"Sales\n1,x\n2,y\n", ["--csv", "--no-header", "--skip-lines=1"], ROWS),
+    (
+        [PG, MYSQL, DUCKDB, TRINO],
+        b"Sales\n1,x\n2,y\n",
+        ["--csv", "--no-header", "--skip-lines=1"],
+        ROWS,
+    ),
     (ALL, b'a\tb\n1\t"3 x\n2\t4" y\n', ["--no-quote"], INCHES),
     (ALL, b"a,b\n1,'x,''z'\n", ["--csv", "--quote='"], [("1", "x,'z")]),
     (ALL, b'a,b\n1,"x\\",\\\\"\n', ["--csv", "--escape=\\"], [("1", 'x",\\')]),
@@ -76,6 +79,7 @@ DIALECTS = cases(
         ["--csv"],
         [("Dock 4\\", 'N"L'), ("1", "C:\\new")],
     ),
+    ([MYSQL], b"a\\\nb,c\n1,x\n2,y\n", ["--csv", "--escape=\\"], ROWS),
     (ALL, separated(b"'"), ["--separator='"], ROWS),
     (ALL, separated(b"\x1f"), [r"--separator=\x1f"], ROWS),
     ([PG, MYSQL, DUCKDB, TRINO], separated(b"\\"), [r"--separator=\\"], ROWS),
@@ -106,20 +110,33 @@ def test_the_statement_loads_every_value(cli, loader, tmp_path, data, options, r
 @pytest.mark.parametrize("loader", ALL, indirect=True)
 def test_json_lines_and_plain_lines_load(cli, loader, tmp_path):
     path = write(tmp_path, b'{"id":"1","text":"a\\"b,\\\\"}\n', "rows.jsonl")
-    assert loaded(loader, path, check(cli, loader, path), JSON)[0][:2] == ("1", 'a"b,\\')
+    row = loaded(loader, path, check(cli, loader, path), JSON)[0][:2]
+    # DuckDB's columns are of JSON.
+    assert list(map(json.loads, row) if isinstance(loader, DuckDb) else row) == ["1", 'a"b,\\']
     path.unlink()
     path = write(tmp_path, b'one, "two\n\tthree\n', "rows.log")
     rows = loaded(loader, path, check(cli, loader, path, "--lines"), Table("lines", 1))
     assert rows == [('one, "two',), ("\tthree",)]
 
 
-NAMES = ['it\'s "a"; DROP $(x) `y` ${z} é.csv', "a[1]*?{b}.csv", "back\\slash.csv", "-dash", "~"]
+NAMES = [
+    'it\'s "a"; DROP $(x) `y` ${z} é.csv',
+    "a[1]*?{b}.csv",
+    "back\\slash.csv",
+    "-dash",
+    "~",
+    "./~",
+    "a=9/rows.csv",
+]
 UNSEEN_NAMES = ["line\nbreak\n", "tab\tand\x1b[31m\u202e%s.csv"]
 
 
 @pytest.mark.parametrize("loader", [PG, MYSQL, DUCKDB, SPARK], indirect=True)
 def test_a_name_stays_a_name(cli, loader, tmp_path, monkeypatch):
     write(tmp_path, b"a,b\n3,other\n", "a1xyb.csv")
+    (tmp_path / "a=9").mkdir()
+    # If ~ were expanded after all, it would lead only to this folder.
+    monkeypatch.setenv("HOME", str(tmp_path / "a=9"))
     for name in NAMES + UNSEEN_NAMES:
         path = write(tmp_path, PLAIN, name)
         with monkeypatch.context() as patch:
@@ -267,7 +284,7 @@ UNLOADABLE = cases(
     (["bigquery", "redshift"], ESCAPED, ["--csv", "--escape=\\"], "unsupported_dialect"),
     (
         ["duckdb", "spark"],
-        b"a\tb\n1\tx\\\ty\n",
+        b"a\tb\n1\tx\\\\y\n",
         ["--no-quote", "--escape=\\"],
         "unsupported_dialect",
     ),

@@ -57,6 +57,11 @@ impl Engine {
         self.name
     }
 
+    /// Where its limit on a record's length is known from.
+    pub fn source(&self) -> &'static str {
+        self.length.source
+    }
+
     /// Whether the tests load files into it. If not, its rules are from its maker's documentation.
     pub fn is_tested(&self) -> bool {
         self.evidence == Evidence::Run

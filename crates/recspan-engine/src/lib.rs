@@ -10,6 +10,8 @@ mod engine;
 mod engines;
 mod length;
 mod loader;
+#[cfg(test)]
+mod manual;
 mod obstacle;
 mod pitfall;
 mod quirks;

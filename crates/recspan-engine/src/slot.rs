@@ -63,6 +63,8 @@ pub enum Slot {
     File,
     Folder,
     FileName,
+    /// The path has a part like `day=1`.
+    InPartition,
     /// What follows `FROM` in psql's `\copy`: the file, or the program that decompresses it.
     CopySource,
     /// The loader's word for the codec.
@@ -120,6 +122,9 @@ pub enum Slot {
 }
 
 impl Slot {
+    /// The value of [`Self::Separator`] for lines.
+    pub const SEPARATOR_OF_LINES: u8 = 1;
+
     /// Whether a loader that is told `self` has learnt `setting`.
     pub(crate) fn tells(self, setting: Self) -> bool {
         use Slot::*;

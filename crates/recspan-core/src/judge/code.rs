@@ -85,6 +85,7 @@ codes! {
     Bom => InvalidEncoding, ("the loader does not pass over the file's BOM"), "remove the BOM";
     EscapeAltersValue => MisreadValue,
         ("the loader takes this byte for an escape, so the value loads altered"), "double it if it is data";
+    SeparatorInLine => MisreadValue, ("the statement has this byte for its separator, so the line is cut here");
     Nul => NulByte, ("this is a NUL byte");
     EscapeSpellsNul => NulByte, ("this backslash and its digits spell a NUL byte");
 

@@ -78,6 +78,8 @@ pub struct Rulebook {
     pub inner_quotes_are_data: Option<bool>,
     pub escapes: Escapes,
     pub nulls: Nulls,
+    /// The separator that a loader of tables is told, so that it takes each line for one field.
+    pub separator_of_lines: Option<u8>,
     /// Gathers [`Tally::evidence`](super::Tally).
     pub infers_types: bool,
     /// Set, by [`Self::hold_to`], if values must fit a table.

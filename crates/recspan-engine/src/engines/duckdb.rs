@@ -66,6 +66,9 @@ const SQL: Syntax = Syntax {
     ..super::postgres::SQL
 };
 
+/// Otherwise a folder's name adds a column, or replaces the values of one.
+const NO_PARTITIONS: Clause = (", hive_partitioning=false", Slot::InPartition);
+
 const READ_CSV: Template = Template {
     syntax: SQL,
     paths: Paths {
@@ -84,6 +87,7 @@ const READ_CSV: Template = Template {
         (", quote='', escape=''", Slot::NoQuote),
         (", encoding='{}'", Slot::Encoding),
         (", compression='{}'", Slot::Codec),
+        NO_PARTITIONS,
         (", nullstr=[{}]", Slot::Nulls),
         (", max_line_size={}", Slot::MaxLength),
         (", null_padding=true, parallel=false", Allowed(FieldCount)),
@@ -163,6 +167,7 @@ const JSON_OPTIONS: &[Clause] = &[
     (", format='newline_delimited'", Slot::Refused(JoinedJson)),
     (", format='unstructured'", Allowed(JoinedJson)),
     (", compression='{}'", Slot::Codec),
+    NO_PARTITIONS,
     (", dateformat={}", Slot::DateFormat),
     (", timestampformat={}", Slot::TimestampFormat),
     (", maximum_object_size={}", Slot::MaxLength),
@@ -174,7 +179,8 @@ const JSON: Loader = Loader {
     minds: &[InvalidJson, JoinedJson, JsonLimit, InvalidEncoding],
     quirks: Quirks {
         ends_at_lf_alone: true,
-        json: JsonRules { pairs_surrogates: true, unique_names: true, ..ROWS_OF_JSON },
+        // The depth is that to which it can look for the columns.
+        json: JsonRules { pairs_surrogates: true, unique_names: true, max_depth: 128, ..ROWS_OF_JSON },
         ..Quirks::NONE
     },
     cures: &[(Case::Any(JoinedJson), "format='unstructured'")],
@@ -183,7 +189,7 @@ const JSON: Loader = Loader {
         clauses: &[
             &[("SELECT * FROM read_json({}", Slot::File)],
             JSON_OPTIONS,
-            &[(", sample_size=-1, map_inference_threshold=-1, field_appearance_threshold=0);", Always)],
+            &[(", sample_size=-1, maximum_depth=1, map_inference_threshold=-1, field_appearance_threshold=0);", Always)],
         ],
         ..READ_CSV
     },

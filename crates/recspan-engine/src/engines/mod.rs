@@ -19,7 +19,7 @@ mod snowflake;
 mod spark;
 mod trino;
 
-static LISTED: &[Engine] = &[
+pub(crate) static LISTED: &[Engine] = &[
     postgres::ENGINE,
     mysql::ENGINE,
     duckdb::ENGINE,

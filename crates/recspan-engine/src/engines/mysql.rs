@@ -6,17 +6,10 @@ pub(super) const ENGINE: Engine = Engine {
     name: "mysql",
     title: "MySQL",
     evidence: Evidence::Run,
-    length: Length {
-        setting: Some(Setting {
-            name: "max_allowed_packet",
-            value: "{}",
-            most: 1 << 30,
-        }),
-        ..Length::of(
-            16 * MIB,
-            "MariaDB's max_allowed_packet, past which a client cannot read the row back",
-        )
-    },
+    length: Length::of(
+        1024 * MIB,
+        "a precaution: the greatest max_allowed_packet, past which no client can read the row",
+    ),
     syntax: SQL,
     tables: Some(Tables {
         float: "double",

@@ -128,7 +128,10 @@ const JSON: Loader = Loader {
     quirks: Quirks {
         // The defaults of Jackson, which no setting of Spark's changes.
         json: JsonRules {
-            max_string: 20_000_000, max_name: 50_000, max_digits: 1000, max_depth: 1000, ..ROWS_OF_JSON
+            max_string: 20_000_000, max_name: 50_000, max_digits: 1000, max_depth: 1000,
+            // It keeps only the last, or fails to infer the columns.
+            unique_names: true, names_ignore_case: true,
+            ..ROWS_OF_JSON
         },
         ..Quirks::NONE
     },

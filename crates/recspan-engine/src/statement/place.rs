@@ -32,8 +32,12 @@ impl Writer<'_> {
         let is_known = |scheme| paths.schemes.iter().any(|known| known.as_bytes() == scheme);
         match (scheme(path.as_bytes()), paths.local) {
             (Some(scheme), _) if is_known(scheme) => Some(path.to_owned()),
-            // Such a start would be taken for an option, or for a home folder.
-            (None, Local::AsGiven) if path.starts_with(['-', '~']) => Some(format!("./{path}")),
+            // Such a start would be taken for an option or a home folder, by DuckDB even after `./`.
+            (None, Local::AsGiven)
+                if path.trim_start_matches(['.', '/']).starts_with(['-', '~']) =>
+            {
+                absolute()
+            }
             (None, Local::AsGiven) => Some(path.to_owned()),
             (None, Local::Absolute) => absolute(),
             (None, Local::Url) => Some(format!("file://{}", absolute()?)),

@@ -14,11 +14,19 @@ fn list(items: impl Iterator<Item = String>) -> Option<String> {
     Some(items.collect::<Vec<_>>().join(", ")).filter(|list| !list.is_empty())
 }
 
-fn count_of(needle: &[u8], bytes: &[u8]) -> u64 {
-    bytes
-        .windows(needle.len())
-        .filter(|&bytes| bytes == needle)
-        .count() as u64
+fn count_unescaped(needle: &[u8], mut bytes: &[u8], escape: Option<u8>) -> u64 {
+    let mut count = 0;
+    while let [first, ..] = bytes {
+        let is_match = bytes.starts_with(needle);
+        count += u64::from(is_match);
+        let width = if is_match {
+            needle.len()
+        } else {
+            1 + usize::from(Some(*first) == escape)
+        };
+        bytes = bytes.get(width..).unwrap_or_default();
+    }
+    count
 }
 
 impl Writer<'_> {
@@ -62,6 +70,7 @@ impl Writer<'_> {
             Slot::File => self.file(),
             Slot::Folder => self.folder_and_name().map(|[folder, _]| folder),
             Slot::FileName => self.folder_and_name().map(|[_, name]| name),
+            Slot::InPartition => flag(call.path?.as_encoded_bytes().contains(&b'=')),
             Slot::CopySource => Some(self.copy_source()),
             Slot::Codec => {
                 let by_name = Codec::from_path(Path::new(call.path?));
@@ -114,23 +123,29 @@ impl Writer<'_> {
                 })
             }
             Slot::Skip => {
-                let is_closed = |line| quote.is_none_or(|quote| count_of(&[quote], line) % 2 == 0);
+                let is_closed = |line| {
+                    quote.is_none_or(|quote| count_unescaped(&[quote], line, escape) % 2 == 0)
+                };
                 let mut lines = call.title.split(|byte| b"\r\n".contains(byte));
                 count(dialect.skip_lines).filter(|_| lines.all(is_closed))
             }
-            Slot::LinesBeforeRows => count(dialect.skip_lines + self.header_lines(b"\n")),
+            Slot::LinesBeforeRows => count(
+                dialect.skip_lines
+                    + u64::from(dialect.header) * (1 + count_unescaped(b"\n", call.header, None)),
+            ),
             Slot::TerminatorsBeforeRows => {
                 let end = self.terminator();
+                let unescaped = |bytes| count_unescaped(end, bytes, escape);
+                let header = u64::from(dialect.header) * (1 + unescaped(call.header));
                 let title = if call.title.is_empty() {
                     dialect.skip_lines
                 } else {
-                    count_of(end, call.title)
+                    unescaped(call.title)
                 };
                 // A broken character swallows the terminator after it.
                 let is_passed =
                     dialect.header || call.title.is_empty() || call.title.ends_with(end);
-                count(title + self.header_lines(end))
-                    .filter(|_| is_passed && self.decode(call.title).is_some())
+                count(title + header).filter(|_| is_passed && self.decode(call.title).is_some())
             }
             Slot::Footer => count(dialect.skip_footer),
 
@@ -176,7 +191,7 @@ impl Writer<'_> {
 
     fn separator(&self) -> Option<String> {
         let Some(table) = self.table() else {
-            return self.literal(b"\x01");
+            return self.literal(&[Slot::SEPARATOR_OF_LINES]);
         };
         let (bytes, taken) = (table.separator(), self.loader.separators);
         let text = self.decode(&bytes)?;
@@ -197,10 +212,6 @@ impl Writer<'_> {
                 Some(Terminator::Cr) => b"\r",
                 _ => b"\n",
             })
-    }
-
-    fn header_lines(&self, end: &[u8]) -> u64 {
-        u64::from(self.call.dialect.header) * (1 + count_of(end, self.call.header))
     }
 
     fn table_name(&self, parts: Option<&[String]>) -> String {

@@ -2,7 +2,7 @@
 
 use recspan_core::judge::Kinds;
 use recspan_core::{FileDialect, FindingKind, Format};
-use recspan_sniff::{Given, Sample, Sniffed, review, sniff};
+use recspan_sniff::{Doubt, Given, Sample, Setting, Sniffed, review, sniff};
 
 use super::{Doubts, FileLoad, Load};
 use crate::content::{Backlog, Input};
@@ -89,6 +89,22 @@ impl Load {
             self.suit_table(&mut found.dialect, ends.sample().start)?;
         }
         let load = self.with_dialect(found.dialect)?;
+        found.doubts.retain(|doubt| match doubt {
+            Doubt::OtherReading {
+                setting: Setting::Footer,
+                ..
+            } => self.skip_footer.is_none(),
+            // The engine may see a quote after a space, where the sniffer does not.
+            Doubt::OddFirstRow { .. } if load.book.framing != load.dialect.framing => {
+                let as_loaded = FileDialect {
+                    framing: load.book.framing.clone(),
+                    ..load.dialect.clone()
+                };
+                (review(&ends.sample(), &as_loaded).iter())
+                    .any(|doubt| matches!(doubt, Doubt::OddFirstRow { .. }))
+            }
+            _ => true,
+        });
         let mut doubts = Doubts::new(input, &load, &ends, found.doubts);
         if may_have_footer && ends.lacks_end() && load.book.table.is_some() {
             doubts.await_end(&ends.sample());

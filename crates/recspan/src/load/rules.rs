@@ -2,8 +2,8 @@
 
 use recspan_core::FindingKind::*;
 use recspan_core::judge::{self, JsonRules, Kinds, Rulebook, Table};
-use recspan_core::{FileDialect, Unit};
-use recspan_engine::{Call, Loader, Obstacle};
+use recspan_core::{FileDialect, Format, Unit};
+use recspan_engine::{Call, Loader, Obstacle, Slot};
 use recspan_source::{Message, message};
 
 use super::{Limit, Load};
@@ -36,7 +36,7 @@ pub(super) fn rulebook(
         json: dialect.jsonl.then_some(JsonRules::RFC_8259),
         ..Rulebook::default()
     };
-    let mut rejects = asked_for(load, dialect);
+    let mut rejects = asked_for(load, dialect, loader);
     match loader {
         Some(loader) => rejects = rejects.with(heed(loader, dialect, &mut book)?),
         None if book.table.is_some() => (rejects, book.notes) = (rejects.with(MALFORMED), RISKY),
@@ -91,7 +91,7 @@ fn heed(loader: &Loader, dialect: &FileDialect, book: &mut Rulebook) -> Result<K
         .into_iter()
         .filter_map(|(applies, kind)| applies.then_some(kind));
     let mut rejects = loader.rejects().with(more.collect());
-    // Escapes are all that can alter a value in a column of text.
+    // Only an escape can alter a value in a column of text.
     if book.escapes != judge::Escapes::Postgres
         && dialect
             .framing
@@ -100,14 +100,19 @@ fn heed(loader: &Loader, dialect: &FileDialect, book: &mut Rulebook) -> Result<K
     {
         rejects = rejects.without(Kinds::of(&[MisreadValue]));
     }
+    if dialect.format() == Format::Lines && rejects.has(FieldCount) {
+        book.separator_of_lines = Some(Slot::SEPARATOR_OF_LINES);
+        rejects = rejects.with(Kinds::of(&[MisreadValue]));
+    }
     Ok(rejects)
 }
 
 /// The findings that the user's own options call for, whatever the engine.
-fn asked_for(load: &Load, dialect: &FileDialect) -> Kinds {
+fn asked_for(load: &Load, dialect: &FileDialect, loader: Option<&Loader>) -> Kinds {
+    let parses_json = loader.is_some_and(|loader| loader.rejects().has(InvalidJson));
     let asked = [
         (
-            load.jsonl || dialect.jsonl && load.engine.is_none(),
+            dialect.jsonl && !parses_json && (load.jsonl || load.engine.is_none()),
             OF_JSON,
         ),
         (

@@ -28,6 +28,7 @@ type MakeRule = fn(&Rulebook) -> Option<Box<dyn Rule>>;
 /// A rule may look at the faults that those before it have found.
 const RULES: &[MakeRule] = &[
     nul::rule,
+    nul::rule_for_separator,
     encoding::rule,
     backslash::rule,
     escape::rule,
