@@ -89,6 +89,12 @@ impl Printer {
             _ => Box::new(findings::FindingsTable::new(request, is_verbose)),
         };
         let judges = matches!(action, Action::Check | Action::Verify { .. });
+        let has_room_for_readings = match action {
+            Action::Check | Action::Report { .. } | Action::Read { .. } => false,
+            // With an engine the output is SQL, which must run as it is.
+            Action::Schema => inputs.load.engine.is_none(),
+            _ => true,
+        };
         Ok(Self {
             console,
             view,
@@ -102,12 +108,8 @@ impl Printer {
                 ),
             has_budget: !request.options().get("max_rejects").is_empty(),
             warnings: (format == Format::Table && !is_verbose).then(Default::default),
-            readings: (format == Format::Table
-                && !judges
-                && !(matches!(action, Action::Schema) && inputs.load.engine.is_some())
-                && !matches!(action, Action::Report { .. } | Action::Read { .. })
-                && inputs.load.detects())
-            .then(Vec::new),
+            readings: (format == Format::Table && has_room_for_readings && inputs.load.detects())
+                .then(Vec::new),
             status: 0,
         })
     }
