@@ -72,6 +72,7 @@ impl Judge<'_> {
             }]
         };
         Ok(match *code {
+            Code::Bom if record.opening.starts_with(BOM) => None,
             Code::Bom | Code::QuoteBehindBom => Some(vec![Splice {
                 range: 0..BOM.len() as u64,
                 bytes: Vec::new(),

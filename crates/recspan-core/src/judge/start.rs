@@ -6,7 +6,7 @@ use super::margins::Footer;
 use super::record::Record;
 use super::runaway::QuoteTrail;
 use super::{
-    ByteAccess, Code, Counts, Fate, Fault, Head, Judge, LineEnds, Preview, Progress, Repair,
+    Bom, ByteAccess, Code, Counts, Fate, Fault, Head, Judge, LineEnds, Preview, Progress, Repair,
     Rulebook, Seam, Spot, Tally, Title, Verdict, fields, rules,
 };
 use crate::FindingKind::NotARow;
@@ -149,7 +149,8 @@ impl<'a> Judge<'a> {
         } else {
             0
         };
-        self.seam.is_first = counts_gap || self.book.first_break_sets_terminator;
+        self.seam.is_first =
+            counts_gap || self.book.first_break_sets_terminator || self.book.bom >= Bom::Data;
         Ok(())
     }
 

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::{Chunk, Code, Context, Piece, Record, Rule, Rulebook, rule_if};
 use crate::FindingKind::{InvalidEncoding, StrayQuote};
-use crate::Terminator;
 use crate::judge::{Bom, Caveat, bits};
+use crate::{BOM, Terminator};
 
 #[derive(Default)]
 struct FirstRow {
@@ -59,11 +59,10 @@ impl Rule for FirstRow {
         }
         let book = context.book;
         let minds_bom = book.bom == Bom::Refused || book.bom == Bom::Data && !record.is_header;
-        if minds_bom
-            && context.head.has_bom
-            && context.seam.offset == 0
-            && book.looks_for(InvalidEncoding)
-        {
+        // A later record's first character is a BOM once those before it have gone.
+        let has_bom = context.head.has_bom && context.seam.offset == 0
+            || context.seam.is_first && record.opening.starts_with(BOM);
+        if minds_bom && has_bom && book.looks_for(InvalidEncoding) {
             return record.blame(Code::Bom, record.start.clone());
         }
         // Behind a BOM the quote is missed, so these bytes in the first name end it or open another.
