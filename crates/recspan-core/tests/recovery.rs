@@ -148,6 +148,23 @@ fn the_rest_of_a_misquoted_field_goes_with_its_record() {
 }
 
 #[test]
+fn no_delimiter_is_missed_after_a_quote_that_ran_away() {
+    let mut book = table(QuoteStyle::Strict);
+    book.framing = Framing::delimited(b"||")
+        .unwrap()
+        .with_csv(Dialect::default())
+        .unwrap();
+    for shift in 0..8 {
+        let content = format!(
+            "a,b||1,\"x||2,{}||{}",
+            "y".repeat(shift),
+            "3,z||".repeat(30)
+        );
+        assert_eq!(faults(&book, content), [(UnclosedQuote, 1)]);
+    }
+}
+
+#[test]
 fn a_stretch_counts_the_rows_that_it_holds() {
     let content = format!("a,b\n1,x\n2,\"y\n{}", "3,z,extra\n".repeat(950));
     assert_eq!(lost(&table(QuoteStyle::Strict), &content), [(3, 953, 951)]);

@@ -107,7 +107,12 @@ impl Chunk {
     ) {
         let mut held = held;
         let looks_ahead = self.reads_content && held.len() >= FIRST_STEP;
-        let mut length = (held.len() - if looks_ahead { LOOKAHEAD } else { 0 }).min(most);
+        let mut length = match (looks_ahead, self.reads_content) {
+            (true, _) => (held.len() - LOOKAHEAD).min(most),
+            // A chunk can end safely only where the rest is in view, so the last bytes are taken whole.
+            (false, true) => held.len(),
+            (false, false) => held.len().min(most),
+        };
         if looks_ahead && self.decodes {
             length = Self::decodable_length(book, held, length);
         }
