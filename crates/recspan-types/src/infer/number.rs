@@ -173,7 +173,9 @@ fn take_digits(rest: &mut &[u8], mantissa: &mut u64) -> usize {
 /// Those before any exponent.
 fn digits_of(number: &[u8]) -> impl Iterator<Item = u8> {
     let mantissa = number.iter().take_while(|byte| !b"eE".contains(byte));
-    mantissa.filter_map(|byte| byte.is_ascii_digit().then(|| byte - b'0'))
+    mantissa
+        .filter(|byte| byte.is_ascii_digit())
+        .map(|byte| byte - b'0')
 }
 
 fn exponent_of(power: &[u8]) -> Option<i16> {
