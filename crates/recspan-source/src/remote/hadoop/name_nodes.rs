@@ -98,7 +98,7 @@ impl NameNodes {
                 Retry::Briefly if self.failover_ids.len() > 1 => fault
                     .advised("check that a NameNode of this name service is active")
                     .retried(Retry::Patiently),
-                Retry::Briefly => fault.advised(&format!(
+                Retry::Briefly => fault.advised(format!(
                     "check that {} is the RPC address of a running NameNode, and that HADOOP_CONF_DIR has the cluster's settings",
                     self.authority
                 )),
