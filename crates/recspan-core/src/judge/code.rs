@@ -80,7 +80,7 @@ codes! {
         ("the value has {length} {}, and the limit is {limit}", units(*unit));
 
     InvalidByte { byte: u8, encoding: Encoding } => InvalidEncoding,
-        (r"the byte \x{byte:02x} is not valid {encoding} here"), "if the file has another encoding, pass --encoding";
+        (r"the byte \x{byte:02x} is not valid {encoding} here");
     EscapeSpellsInvalidByte => InvalidEncoding, ("this backslash and its digits spell a byte that is not valid UTF-8");
     Bom => InvalidEncoding, ("the loader does not pass over the file's BOM"), "remove the BOM";
     EscapeAltersValue => MisreadValue,

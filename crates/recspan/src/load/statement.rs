@@ -250,16 +250,14 @@ impl Loading<'_> {
         })
     }
 
-    /// A note for each setting without which the engine would go wrong on this file.
-    pub fn notes(&self, tally: &Tally) -> Vec<Row> {
-        let note = |offset, message| Note::row("needs_setting", self.path, offset, message);
-        let (call, mut notes) = (self.call(), Vec::new());
+    /// One note that names each setting without which the engine would go wrong on this file.
+    pub fn note(&self, tally: &Tally) -> Option<Row> {
+        let (call, mut offset, mut parts) = (self.call(), None, Vec::new());
         let needed = self.loader.needed_settings(&call);
         if !needed.is_empty() && self.loader.obstacles(&call).is_empty() {
             let needed = needed.join(" and ");
-            notes.push(note(
-                0,
-                format!("the loader's defaults would misread this file; it needs {needed}"),
+            parts.push(format!(
+                "the loader's defaults would misread this file; it needs {needed}"
             ));
         }
         for pitfall in self.loader.pitfalls(&self.load.dialect) {
@@ -270,13 +268,20 @@ impl Loading<'_> {
                 && first.line > pitfall.after_line
             {
                 let (line, thing) = (first.line, name_of(pitfall.signs[0]));
-                notes.push(note(
-                    first.offset,
-                    format!("line {line} has the first {thing}; {}", pitfall.warning),
+                parts.push(format!(
+                    "line {line} has the first {thing}; {}",
+                    pitfall.warning
                 ));
+                offset = offset.or(Some(first.offset));
             }
         }
-        notes
+        let message = (!parts.is_empty()).then(|| parts.join(". Also, "))?;
+        Some(Note::row(
+            "needs_setting",
+            self.path,
+            offset.unwrap_or(0),
+            message,
+        ))
     }
 }
 

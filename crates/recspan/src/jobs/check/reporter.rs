@@ -226,7 +226,7 @@ impl FileReporter {
             (doubts.into_iter().flatten())
                 .chain(notes)
                 .chain(noted_faults(file))
-                .chain(loading.iter().flat_map(|loading| loading.notes(tally)))
+                .chain(loading.as_ref().and_then(|loading| loading.note(tally)))
                 .try_for_each(&mut *emit)?;
         }
         let greatest = self.greatest.filter(|_| !self.fails_regardless);
