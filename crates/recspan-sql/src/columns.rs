@@ -157,6 +157,8 @@ impl<'a> Definition<'a> {
             } else if cursor.eat("binary") {
                 let set = self.characters.set.as_deref().unwrap_or("utf8mb4");
                 self.characters.collation = Some(format!("{set}_bin"));
+            } else if cursor.eat("charset") {
+                self.characters = Characters { set: Some(cursor.name()?.to_lowercase()), collation: None };
             } else if cursor.eat("collate") {
                 let name = cursor.string().map_or_else(|| cursor.path().map(|parts| parts.join(".")), Ok)?;
                 self.characters.collation = Some(name.to_lowercase());

@@ -66,6 +66,8 @@ pub struct Integers {
 pub struct Decimals {
     pub trims: bool,
     pub takes_exponent: bool,
+    /// Whether the digits before an exponent must fit the column by themselves.
+    pub minds_mantissa: bool,
     /// Whether excess digits are rounded. Otherwise they are cut.
     pub rounds: bool,
     /// Whether every comma is dropped, so that `1,250.00` is read and `12,50` is misread.
@@ -138,8 +140,8 @@ pub struct Moments {
     pub zones: Patterns,
     pub dropped_zones: Patterns,
     pub time_zones: Patterns,
-    /// Whether a zone may follow a clock without seconds.
-    pub takes_zone_after_minutes: bool,
+    /// Whether a zone may follow a clock without seconds: in a timestamp, and in a time.
+    pub takes_zone_after_minutes: (bool, bool),
     /// The greatest offset from UTC, in minutes.
     pub most_offset: i32,
     /// Whether a column without a zone gets the time in UTC. Otherwise it gets the one written.
@@ -239,6 +241,7 @@ impl Grammar {
             takes_exponent: true,
             rounds: true,
             drops_commas: false,
+            minds_mantissa: false,
             takes_words: false,
         },
         floats: Floats {
@@ -273,7 +276,7 @@ impl Grammar {
             zones: &[],
             dropped_zones: &[],
             time_zones: &[],
-            takes_zone_after_minutes: true,
+            takes_zone_after_minutes: (true, false),
             most_offset: 14 * 60,
             applies_offsets: false,
             drops_meridiem: false,

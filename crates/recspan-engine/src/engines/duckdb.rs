@@ -235,7 +235,7 @@ const GRAMMAR: Grammar = Grammar {
         takes_code_forms: true,
         ..USUAL.integers
     },
-    decimals: Decimals { trims: true, ..USUAL.decimals },
+    decimals: Decimals { trims: true, minds_mantissa: true, ..USUAL.decimals },
     floats: Floats {
         trims: true,
         words: &["nan", "+nan", "-nan", "inf", "+inf", "-inf", "infinity", "+infinity", "-infinity"],

@@ -141,7 +141,7 @@ const GRAMMAR: Grammar = Grammar {
         clocks: &["%H:%M:%S%.f", "%H:%M"],
         zones: &["%:z"],
         dropped_zones: &["%:z"],
-        takes_zone_after_minutes: false,
+        takes_zone_after_minutes: (false, false),
         applies_offsets: true,
         time_in_date: TimeInDate::Dropped,
         most_hours: 838,

@@ -155,6 +155,7 @@ const GRAMMAR: Grammar = Grammar {
         zones: &["Z", "%z", " %z", " Z", "z", " %Z", " %Q"],
         dropped_zones: &["Z", "%z", " %z", " Z", "z", " %Z", " %Q"],
         time_zones: &["Z", "%z", " %z", " Z", "z", " %Z"],
+        takes_zone_after_minutes: (true, true),
         most_offset: 16 * 60 - 1,
         time_in_date: TimeInDate::Dropped,
         takes_hour_24: true,

@@ -182,7 +182,7 @@ const GRAMMAR: Grammar = Grammar {
         joins: &[" ", "T"],
         clocks: &["%H:%M:%S%.f", "%H:%M"],
         zones: &["Z", "%z", " %z", " Z", " %Q"],
-        takes_zone_after_minutes: false,
+        takes_zone_after_minutes: (false, false),
         most_offset: 18 * 60,
         time_in_date: TimeInDate::Ignored,
         formats: Formats::Pattern(Letters::Java),

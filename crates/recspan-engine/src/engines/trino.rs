@@ -134,7 +134,7 @@ pub(super) const GRAMMAR: Grammar = Grammar {
     text: Texts { cuts_spaces: true, ..USUAL.text },
     moments: Moments {
         dates: &["%Y-%m-%d"],
-        joins: &[" "],
+        timestamps: &["%Y-%0m-%0dT%0H:%0M:%0S%.f", "%Y-%0m-%0dT%0H:%0M"],
         clocks: &["%H:%M:%S%.f"],
         time_in_date: TimeInDate::Ignored,
         takes_bare_date: false,

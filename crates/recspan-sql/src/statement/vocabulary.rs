@@ -88,7 +88,7 @@ const DUCKDB: Vocabulary = &[
     ("dateformat|date_format", DateFormat),
     ("timestampformat|timestamp_format", TimestampFormat),
     ("auto_detect", Sniffs),
-    ("force_not_null", ForceNotNull),
+    // FORCE_NOT_NULL is left out, since it loads any marker as the empty string.
     ("null_padding", Allows(&[ShortRows], true)),
     ("strict_mode", Allows(&[LongRows], false)),
     ("max_line_size|maximum_object_size", MaxLength),

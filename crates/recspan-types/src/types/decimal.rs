@@ -37,7 +37,9 @@ pub(crate) fn read(
         return Cause::OutOfRange.refused();
     }
     // Past these sizes, engines run out of room for digits that they would then drop.
-    let is_odd = |power: i32| !rules.takes_exponent || power.abs() > 45;
+    let is_odd = |power: i32| {
+        !rules.takes_exponent || power.abs() > 45 || rules.minds_mantissa && before - power > room
+    };
     if numeral.exponent.is_some_and(is_odd)
         || numeral.written() > usize::from(precision).max(65) + 1
     {

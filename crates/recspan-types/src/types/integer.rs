@@ -28,7 +28,7 @@ pub(crate) fn read(text: &[u8], bits: u8, is_unsigned: bool, rules: &Integers) -
         // Engines overflow on the way to a number whose point moves to the left, or far.
         let is_odd = numeral
             .exponent
-            .is_some_and(|power| !(0..=40).contains(&power));
+            .is_some_and(|power| power > 40 || power < 0 && numeral.whole != b"0");
         let (before, after) = numeral.extent().unwrap_or_default();
         if before > rules.most_digits.into() {
             return Cause::OutOfRange.refused();

@@ -22,6 +22,7 @@ pub(crate) struct Spellings {
     zones: Vec<Pattern>,
     is_date: bool,
     drops_meridiem: bool,
+    takes_zone_after_minutes: bool,
 }
 
 /// What a text says.
@@ -60,16 +61,26 @@ impl Spellings {
             DataType::Time { .. } => rules.time_zones,
             _ => rules.dropped_zones,
         };
+        let is_date = *data_type == DataType::Date;
+        let reads_timestamps = !is_date || rules.time_in_date == TimeInDate::Dropped;
         Self {
             rules,
             told: told.format.clone(),
             dates: fixed.chain(ordered).collect(),
             misread_dates: compile(rules.misread_dates),
-            timestamps: compile(rules.timestamps),
+            timestamps: compile(if reads_timestamps {
+                rules.timestamps
+            } else {
+                &[]
+            }),
             joins: compile(rules.joins),
             clocks: compile(rules.clocks),
             zones: compile(zones),
-            is_date: *data_type == DataType::Date,
+            is_date,
+            takes_zone_after_minutes: match data_type {
+                DataType::Time { .. } => rules.takes_zone_after_minutes.1,
+                _ => rules.takes_zone_after_minutes.0,
+            },
             drops_meridiem: rules.drops_meridiem
                 && matches!(
                     data_type,
@@ -265,7 +276,7 @@ impl Spellings {
                     }
                     Some(clock)
                 }
-                _ if !clock.has_seconds && !rules.takes_zone_after_minutes => None,
+                _ if !clock.has_seconds && !self.takes_zone_after_minutes => None,
                 _ => self.zones.iter().find_map(zoned).map(|(civil, _)| civil),
             };
             let Some(civil) = civil.filter(|civil| {
