@@ -83,6 +83,20 @@ def test_all_tasks_of_a_file_read_it_as_its_two_ends_say(tmp_path, cli, split_si
     assert kinds == ["field_count", "header_mismatch", "too_few_rows"]
 
 
+@pytest.mark.parametrize("split_size", [300, None])
+def test_tasks_are_sent_the_schemas_text(tmp_path, cli, split_size):
+    path, schema = tmp_path / "rows.csv", tmp_path / "t.sql"
+    path.write_text("id,price\n" + "".join(f"{id},{id / 8}\n" for id in range(900)) + "x,\n")
+    schema.write_text("CREATE TABLE t (id int UNIQUE, price decimal(4,2) NOT NULL)", "utf-16")
+    expected = cli.rows("check", path, "--engine=duckdb", "--schema", schema, status=1)
+    scan, tasks = planned("check", path, split_size=split_size, engine="duckdb", schema=schema)
+    schema.unlink()
+    *found, file = rows_of(scan, parts_of(scan, tasks))
+    assert found == expected[:-1]
+    assert {row.get("kind") for row in found} >= {"invalid_value", "null_value", "lossy_value"}
+    assert file["unchecked"] == ["the key on id, since Spark's tasks do not compare their rows"]
+
+
 def test_a_check_of_no_files_is_an_error(tmp_path):
     scan, tasks = planned("check", tmp_path)
     with pytest.raises(_native.Failure, match="no files were found"):

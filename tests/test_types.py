@@ -16,8 +16,8 @@ import typed_values as values
 from harness import of_type
 from typed_values import Sample
 
-COUNT = 400 if os.environ.get("RECSPAN_LONG") == "1" else 60
-SEED = int(os.environ.get("RECSPAN_SEED", "1"))
+COUNT = 1500 if os.environ.get("RECSPAN_LONG") == "1" else 60
+SEED = os.environ.get("RECSPAN_SEED", "1")
 
 NUMBERS = "smallint|integer|bigint|decimal(10,2)|decimal(38,10)|decimal(3,3)|real|double precision"
 LABELS = "enum('red','green')"
@@ -209,7 +209,9 @@ def types_of(loader):
 def test_a_field_passes_if_it_loads_as_written(cli, loader, tmp_path):
     if name_of(loader) == "postgres":
         loader.query(PRELUDES["postgres"].replace("colour", "pg_temp.colour"))
-    compare(cli, loader, tmp_path, "text" if name_of(loader) == "trino" else "csv", types_of(loader))
+    compare(
+        cli, loader, tmp_path, "text" if name_of(loader) == "trino" else "csv", types_of(loader)
+    )
 
 
 @pytest.mark.parametrize("loader", ["duckdb", "spark", "trino"], indirect=True)

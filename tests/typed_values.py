@@ -37,7 +37,9 @@ def mutate(rng, text):
 
 def number_in(text):
     try:
-        return Decimal(text) if re.fullmatch(r"\s*[-+]?[\d.]+([eE][-+]?\d{1,4})?\s*", text) else None
+        return (
+            Decimal(text) if re.fullmatch(r"\s*[-+]?[\d.]+([eE][-+]?\d{1,4})?\s*", text) else None
+        )
     except InvalidOperation:
         return None
 
@@ -72,8 +74,8 @@ def booleans(rng, count):
     pairs = ["true false", "t f", "1 0", "yes no", "y n", "on off"]
     for pair in pairs:
         for word, meaning in zip(pair.split(), (1, 0), strict=True):
-            for text in {word, word.upper(), word.title(), f" {word}"}:
-                yield Sample(text, Decimal(meaning), True)
+            for text in (word, word.upper(), word.title(), f" {word}"):
+                yield Sample(text, Decimal(meaning), text[0] != " ")
     yield from (Sample(mutate(rng, rng.choice(pairs).split()[0])) for _ in range(count // 4))
 
 
@@ -100,7 +102,10 @@ def spelled(when, form, zone=""):
     """With only what the form shows."""
     text = when.strftime(form)
     written = datetime.strptime(text, form.replace("%-", "%"))
-    return Sample(text + zone, Moment(written, timedelta(minutes=ZONES.get(zone, 0))), True)
+    # Some engines load the others only by taking the zone for something else.
+    is_ordinary = not zone or (2000 <= when.year < 3000 and ("%S" in form or zone != "+00"))
+    meaning = Moment(written, timedelta(minutes=ZONES.get(zone, 0)))
+    return Sample(text + zone, meaning, is_ordinary)
 
 
 def moments(rng, count, dates=DATES):

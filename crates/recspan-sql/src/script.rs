@@ -67,21 +67,22 @@ fn tokens(sql: &str, flavour: Flavour) -> Result<Vec<TokenWithSpan>> {
         hide_stdin(sql)
     };
     // The tokenizer knows few of these engines' escapes, and for some not that they have any.
-    let like = match flavour {
-        Flavour::Spark | Flavour::Athena | Flavour::BigQuery => Some(Flavour::BigQuery),
-        Flavour::Snowflake | Flavour::Redshift => Some(Flavour::Snowflake),
-        _ => None,
+    let (like, has_backslashes) = match flavour {
+        Flavour::Spark | Flavour::Athena | Flavour::BigQuery => (Flavour::BigQuery, true),
+        Flavour::Snowflake | Flavour::Redshift => (Flavour::Snowflake, true),
+        Flavour::DuckDb => (Flavour::Postgres, false),
+        other => (other, false),
     };
-    let dialect = crate::dialect(like.unwrap_or(flavour));
+    let dialect = crate::dialect(like);
     let mut tokens = (Tokenizer::new(&*dialect, &sql)
-        .with_unescape(like.is_none())
+        .with_unescape(!has_backslashes)
         .tokenize_with_location())
     .map_err(|error| Error::At {
         line: error.location.line,
         problem: error.message,
     })?;
     tokens.retain(|token| !matches!(token.token, Token::Whitespace(_) | Token::CopyData { .. }));
-    for token in tokens.iter_mut().filter(|_| like.is_some()) {
+    for token in tokens.iter_mut().filter(|_| has_backslashes) {
         match &mut token.token {
             Token::SingleQuotedString(text) => *text = unescaped(text, '\''),
             Token::DoubleQuotedString(text) => *text = unescaped(text, '"'),

@@ -59,6 +59,8 @@ pub struct Integers {
     pub takes_exponent: bool,
     /// Whether `1_000` and `0x1F` are read.
     pub takes_code_forms: bool,
+    /// Whether a leading 0 makes a number octal.
+    pub reads_octal: bool,
     pub most_digits: u8,
 }
 
@@ -146,6 +148,8 @@ pub struct Moments {
     pub most_offset: i32,
     /// Whether a column without a zone gets the time in UTC. Otherwise it gets the one written.
     pub applies_offsets: bool,
+    /// Whether an offset is taken only from 1970 to the year 3000.
+    pub shifts_only_unix_times: bool,
     /// Whether a timestamp without a zone takes `PM` for the name of a zone, and so drops it.
     pub drops_meridiem: bool,
     pub time_in_date: TimeInDate,
@@ -213,6 +217,8 @@ pub struct Members {
     pub quoted_floats: bool,
     pub quoted_booleans: bool,
     pub numbers_as_booleans: bool,
+    /// Whether a number with a point or an exponent is a double on its way into an integer.
+    pub rounds_long_numbers: bool,
     /// Whether a text column takes an object or an array, as its JSON.
     pub text_takes_nested: bool,
 }
@@ -234,6 +240,7 @@ impl Grammar {
             takes_point: false,
             takes_exponent: false,
             takes_code_forms: false,
+            reads_octal: false,
             most_digits: 39,
         },
         decimals: Decimals {
@@ -279,6 +286,7 @@ impl Grammar {
             takes_zone_after_minutes: (true, false),
             most_offset: 14 * 60,
             applies_offsets: false,
+            shifts_only_unix_times: false,
             drops_meridiem: false,
             time_in_date: TimeInDate::Refused,
             takes_bare_date: true,
@@ -308,6 +316,7 @@ impl Grammar {
             quoted_floats: false,
             quoted_booleans: false,
             numbers_as_booleans: false,
+            rounds_long_numbers: false,
             text_takes_nested: false,
         },
     };

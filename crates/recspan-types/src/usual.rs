@@ -78,6 +78,7 @@ impl Usual {
                 Self::words(words.into_iter().filter(|word| is_read(word)))
             }
             DataType::Enum(ref labels) => Self::words(labels.iter().map(String::as_str).take(16)),
+            DataType::Integer { .. } if grammar.integers.reads_octal => Self::Nothing,
             DataType::Integer { bits, is_unsigned } => Self::Integer {
                 digits: (integer::greatest(bits, is_unsigned).ilog10() as usize).min(23),
                 is_signed: !is_unsigned,

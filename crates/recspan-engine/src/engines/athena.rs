@@ -94,7 +94,7 @@ const TEXT: Loader = Loader {
 #[rustfmt::skip]
 const JSON: Loader = Loader {
     codecs: CODECS,
-    grammar: Some(&GRAMMAR),
+    grammar: Some(&Grammar { sql: GRAMMAR.sql, type_names: GRAMMAR.type_names, ..trino::JSON_GRAMMAR }),
     template: Template { clauses: &[CREATE, OPENX, END], ..TEMPLATE },
     ..trino::JSON
 };

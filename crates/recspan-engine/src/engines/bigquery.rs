@@ -159,7 +159,6 @@ const GRAMMAR: Grammar = Grammar {
     // CSV and JSON: "Data types".
     booleans: Booleans { trims: false, truths: &["true", "t", "1", "yes", "y"], falsehoods: &["false", "f", "0", "no", "n"] },
     moments: Moments {
-        dates: &["%Y-%m-%d"],
         timestamps: &["%Y/%0m/%0d %0H:%0M:%0S%.f", "%Y/%0m/%0d %0H:%0M"],
         joins: &[" ", "T"],
         clocks: &["%H:%M:%S%.f", "%0H:%0M"],

@@ -201,7 +201,7 @@ const JSON: Loader = Loader {
         ],
         ..READ_CSV
     }),
-    grammar: Some(&GRAMMAR),
+    grammar: Some(&JSON_GRAMMAR),
     ..Loader::PLAIN
 };
 
@@ -268,14 +268,21 @@ const GRAMMAR: Grammar = Grammar {
         ..USUAL.moments
     },
     has_loose_uuids: true,
+    ..USUAL
+};
+
+#[rustfmt::skip]
+const JSON_GRAMMAR: Grammar = Grammar {
+    moments: Moments { zones: &["Z", "%z", " UTC"], time_in_date: TimeInDate::Dropped, ..GRAMMAR.moments },
     members: Members {
         quoted_integers: true,
         quoted_decimals: true,
         quoted_floats: true,
         quoted_booleans: true,
         numbers_as_booleans: true,
+        rounds_long_numbers: true,
         text_takes_nested: true,
         ..USUAL.members
     },
-    ..USUAL
+    ..GRAMMAR
 };

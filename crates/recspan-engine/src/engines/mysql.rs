@@ -143,6 +143,7 @@ const GRAMMAR: Grammar = Grammar {
         dropped_zones: &["%:z"],
         takes_zone_after_minutes: (false, false),
         applies_offsets: true,
+        shifts_only_unix_times: true,
         time_in_date: TimeInDate::Dropped,
         most_hours: 838,
         rounds: true,

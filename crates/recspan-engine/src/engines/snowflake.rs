@@ -152,7 +152,10 @@ const GRAMMAR: Grammar = Grammar {
         month_first: &["%m/%d/%Y"],
         // It takes digits for seconds since 1970.
         misread_dates: &["%Y%m%d", "%Y%#"],
-        timestamps: &["%a, %d %b %Y %H:%M:%S %4z", "%a, %d %b %Y %H:%M:%S"],
+        timestamps: &[
+            "%a, %d %b %Y %H:%M:%S%.f %4z", "%a, %d %b %Y %H:%M:%S%.f", "%a, %d %b %Y %I:%M:%S%.f %p %4z",
+            "%a, %d %b %Y %I:%M:%S%.f %p", "%a %b %d %H:%M:%S %4z %Y",
+        ],
         joins: &[" ", "T"],
         clocks: &["%H:%M:%S%.f", "%H:%M"],
         zones: &["Z", "%:z", "%2z", " %:z", " %4z"],

@@ -114,6 +114,7 @@ pub(super) const JSON: Loader = Loader {
     pitfalls: &[],
     template: Template { clauses: &[CREATE, &[(", format = 'OPENX_JSON'", Always)], END], ..TEMPLATE },
     takes_only_text: false,
+    grammar: Some(&JSON_GRAMMAR),
     ..CSV
 };
 
@@ -134,7 +135,7 @@ pub(super) const GRAMMAR: Grammar = Grammar {
     text: Texts { cuts_spaces: true, ..USUAL.text },
     moments: Moments {
         dates: &["%Y-%m-%d"],
-        timestamps: &["%Y-%0m-%0dT%0H:%0M:%0S%.f", "%Y-%0m-%0dT%0H:%0M"],
+        timestamps: &["%Y-%0m-%0dT%H:%0M:%0S%.f", "%Y-%0m-%0dT%H:%0M"],
         clocks: &["%H:%M:%S%.f"],
         time_in_date: TimeInDate::Ignored,
         takes_bare_date: false,
@@ -142,14 +143,32 @@ pub(super) const GRAMMAR: Grammar = Grammar {
         rolls_over: true,
         ..USUAL.moments
     },
+    ..USUAL
+};
+
+/// OpenX's. It makes false of any string but `true`.
+#[rustfmt::skip]
+pub(super) const JSON_GRAMMAR: Grammar = Grammar {
+    integers: Integers { takes_exponent: true, reads_octal: true, ..GRAMMAR.integers },
+    booleans: Booleans { falsehoods: &["false", "f", "0", "no", "n", "off"], ..GRAMMAR.booleans },
+    moments: Moments {
+        timestamps: &[
+            "%Y-%0m-%0dT%H:%0M", "%Y-%0m-%0dT%H:%0MZ", "%Y-%0m-%0dT%H:%0M%:z", "%Y-%0m-%0dT%H:%0M%4z",
+            "%Y-%0m-%0dT%H:%0M:%0S%.fZ", "%Y-%0m-%0dT%H:%0M:%0S%.f%:z", "%Y-%0m-%0dT%H:%0M:%0S%.f%4z",
+        ],
+        joins: &[" ", "T"],
+        applies_offsets: true,
+        ..GRAMMAR.moments
+    },
     members: Members {
         ignores_case: true,
         quoted_integers: true,
         quoted_decimals: true,
         quoted_floats: true,
         quoted_booleans: true,
+        numbers_as_booleans: true,
         text_takes_nested: true,
         ..USUAL.members
     },
-    ..USUAL
+    ..GRAMMAR
 };

@@ -5,7 +5,7 @@ pub(crate) mod duckdb;
 mod options;
 mod vocabulary;
 
-use recspan_types::{Field, Table};
+use recspan_types::{Field, Fill, Table};
 use sqlparser::tokenizer::Token;
 
 use crate::catalogue::{Catalogue, Entry};
@@ -122,11 +122,22 @@ pub(crate) fn of_load<'a>(
         .take(last as usize)
         .skip(first as usize - 1);
     let text = lines.map(str::trim).collect::<Vec<_>>().join(" ");
-    Ok(Statement {
-        line: first,
-        text,
-        ..after_name(entry.cursor, table, catalogue)?
-    })
+    let statement = after_name(entry.cursor, table, catalogue)?;
+    let mut loaded = statement
+        .fields
+        .iter()
+        .filter_map(|field| Some(&table.columns[field.column?]));
+    match loaded.find(|column| column.fill == Fill::Computed) {
+        Some(column) => entry.cursor.error(format!(
+            "the column {} is generated, so no load can give it",
+            column.name
+        )),
+        None => Ok(Statement {
+            line: first,
+            text,
+            ..statement
+        }),
+    }
 }
 
 fn after_name<'a>(

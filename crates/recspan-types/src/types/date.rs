@@ -1,7 +1,7 @@
 //! Dates.
 
 use super::moment::{Spellings, Written, offset_nanos};
-use crate::calendar::{DAY, SECOND};
+use crate::calendar::DAY;
 use crate::{Cause, Loaded, Loss, Reading, Value};
 
 pub(crate) fn read(text: &[u8], spellings: &Spellings) -> Reading<'static> {
@@ -12,11 +12,12 @@ pub(crate) fn read(text: &[u8], spellings: &Spellings) -> Reading<'static> {
         civil, month_first, ..
     } = spellings.read(text)?;
     // An engine that makes a timestamp first can end on another day.
-    let in_utc = spellings.rounded(&civil, 6).0 - offset_nanos(&civil);
+    let in_utc = spellings.rounded(&civil, 0).0 - offset_nanos(&civil);
     if spellings.rules.applies_offsets && !(0..DAY).contains(&in_utc) {
-        return match civil.year {
-            2..9999 if civil.nanos_of_day() < DAY - SECOND => Cause::Zone.misread(),
-            _ => Cause::OutOfRange.refused(),
+        return match (civil.year, civil.offset) {
+            (9999, _) => Cause::OutOfRange.refused(),
+            (_, Some(_)) => Cause::Zone.misread(),
+            (_, None) => Cause::Spelling.misread(),
         };
     }
     Ok(Loaded {

@@ -18,6 +18,14 @@ pub(crate) fn read(text: &[u8], bits: u8, is_unsigned: bool, rules: &Integers) -
         return Cause::Fraction.refused();
     }
     let is_plain = numeral.fraction.is_none() && numeral.exponent.is_none();
+    if rules.reads_octal
+        && is_plain
+        && text[0] == b'0'
+        && numeral.extent().is_some_and(|(before, _)| before > 1)
+        && numeral.whole.iter().all(|&digit| digit < b'8')
+    {
+        return Cause::Spelling.misread();
+    }
     let number = if is_plain && numeral.whole.len() <= 18 {
         let size = numeral
             .whole

@@ -1,7 +1,7 @@
 //! What dates, times and timestamps share: an engine's patterns, and the search for one that fits.
 
 use super::{is_among, trimmed};
-use crate::calendar::SECOND;
+use crate::calendar::{DAY, SECOND};
 use crate::{
     Cause, Civil, DataType, DateOrder, Formats, Letters, Loss, Moments, MonthFirst, Pattern,
     Refusal, TimeInDate, Told,
@@ -84,10 +84,11 @@ impl Spellings {
             drops_meridiem: rules.drops_meridiem
                 && matches!(
                     data_type,
-                    DataType::Timestamp {
-                        has_zone: false,
-                        ..
-                    }
+                    DataType::Date
+                        | DataType::Timestamp {
+                            has_zone: false,
+                            ..
+                        }
                 ),
         }
     }
@@ -157,6 +158,7 @@ impl Spellings {
             .timestamps
             .iter()
             .find_map(|pattern| pattern.read(text))
+            .filter(|civil| self.takes_offset(civil))
         {
             return Ok(Written {
                 civil,
@@ -195,11 +197,7 @@ impl Spellings {
         }
         if !civil.date_exists() || !civil.time_exists() {
             return Cause::NoSuchDate.refused();
-        } else if civil.decimals > 6
-            || civil
-                .offset
-                .is_some_and(|offset| offset.abs() > self.rules.most_offset)
-        {
+        } else if civil.decimals > 6 || !self.takes_offset(&civil) {
             return Cause::Spelling.refused();
         }
         Ok(Written {
@@ -271,7 +269,7 @@ impl Spellings {
                 {
                     let is_unchanged = (1..=12).contains(&clock.hour)
                         && (clock.hour == 12) == is_among(meridiem, &["pm"]);
-                    if !is_unchanged && clock.time_exists() {
+                    if !is_unchanged && !self.is_date && clock.time_exists() {
                         return Cause::Meridiem.misread();
                     }
                     Some(clock)
@@ -279,11 +277,7 @@ impl Spellings {
                 _ if !clock.has_seconds && !self.takes_zone_after_minutes => None,
                 _ => self.zones.iter().find_map(zoned).map(|(civil, _)| civil),
             };
-            let Some(civil) = civil.filter(|civil| {
-                civil
-                    .offset
-                    .is_none_or(|offset| offset.abs() <= rules.most_offset)
-            }) else {
+            let Some(civil) = civil.filter(|civil| self.takes_offset(civil)) else {
                 match rest.trim_ascii_start() {
                     word if is_among(word, &["am", "pm"]) => failure = Cause::Meridiem,
                     [b'+' | b'-' | b'A'..=b'Z', ..] if failure == Cause::Spelling => {
@@ -308,6 +302,15 @@ impl Spellings {
             };
         }
         failure.refused()
+    }
+
+    fn takes_offset(&self, civil: &Civil) -> bool {
+        let in_utc = || i128::from(civil.days()) * DAY + civil.nanos_of_day() - offset_nanos(civil);
+        let is_in_range =
+            || !self.rules.shifts_only_unix_times || in_utc() >= SECOND && civil.year <= 3000;
+        civil
+            .offset
+            .is_none_or(|offset| offset.abs() <= self.rules.most_offset && is_in_range())
     }
 
     /// The time of day in a column with so many decimals.

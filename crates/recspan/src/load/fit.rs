@@ -2,7 +2,7 @@
 
 use recspan_codec::Codec;
 use recspan_core::FindingKind::{HeaderMismatch, LineEnding, UnsafeCodec, UnsupportedDialect};
-use recspan_core::judge::Head;
+use recspan_core::judge::{Head, Title};
 use recspan_core::{Dialect, FileDialect, FindingKind, Format, Terminator};
 use recspan_types::{DataType, Target, is_same_name};
 
@@ -23,15 +23,29 @@ fn has_only_text(target: &Target) -> bool {
 }
 
 impl Load {
-    /// A table whose `start` has no quote is read as plain text, where only that can have types.
+    /// Corrects what was detected in a file's `start` by what the table shows.
     pub(super) fn suit_table(&self, dialect: &mut FileDialect, start: &[u8]) -> Result<()> {
         let target = self
             .schema
             .as_ref()
             .and_then(|schema| schema.target(dialect.format()));
-        if let (Some(target), Some(engine), Some(csv)) =
+        let (Some(target), Some(engine), Some(csv)) =
             (target, self.engine, dialect.framing.dialect())
-            && engine.loader(dialect.format()).takes_only_text
+        else {
+            return Ok(());
+        };
+        // Among texts, a header may look like any row.
+        let title = Title::new(&dialect.framing, dialect.skip_lines).pass(start);
+        let first = start[title..]
+            .split(|byte| b"\r\n".contains(byte))
+            .next()
+            .unwrap_or_default();
+        let names: Vec<_> = target.names().flatten().collect();
+        dialect.header |= self.header.is_none()
+            && first.iter().any(u8::is_ascii_alphanumeric)
+            && is_same_name(first, &names.concat());
+        // With no quote it is plain text too, which is all that some engines read with types.
+        if engine.loader(dialect.format()).takes_only_text
             && !has_only_text(target)
             && !start.contains(&csv.quote())
         {

@@ -131,6 +131,26 @@ impl<'a> Column<'a> {
     /// Refuses a kind of JSON value that the column does not take, and tells whether it must be read.
     fn admit(&self, value: Value, rules: &Members) -> Result<bool, Code> {
         let is_word = || value.bytes.last().is_some_and(u8::is_ascii_alphabetic);
+        if rules.rounds_long_numbers
+            && value.form == Form::Number
+            && matches!(self.column.data_type, DataType::Integer { .. })
+        {
+            let number = str::from_utf8(value.bytes)
+                .ok()
+                .filter(|text| text.contains(['.', 'e', 'E']));
+            if number
+                .and_then(|text| text.parse::<f64>().ok())
+                .is_some_and(|number| number.abs() >= (1u64 << 53) as f64)
+            {
+                return Err(self.blame(
+                    Refusal {
+                        cause: Cause::Spelling,
+                        is_misread: true,
+                    },
+                    Width::default(),
+                ));
+            }
+        }
         let is_taken = match (&self.column.data_type, value.form) {
             (DataType::Json { .. }, Form::Quoted) | (DataType::Other, _) => return Ok(false),
             (DataType::Json { .. }, _) => true,
