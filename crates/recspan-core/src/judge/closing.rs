@@ -250,9 +250,11 @@ impl Judge<'_> {
             .try_for_each(|fault| fault.spot.pin(record.value.start, content))?;
         let (start, length) = (record.value.start, record.length());
         let mut faults = record.faults.iter_mut();
-        if let Some(fault) = faults
-            .find(|fault| fault.code == Code::EscapeAltersValue && length <= SAMPLE_BYTES as u64)
-        {
+        if let Some(fault) = faults.find(|fault| {
+            fault.code == Code::EscapeAltersValue
+                && fault.value.is_none()
+                && length <= SAMPLE_BYTES as u64
+        }) {
             let row = &content.at(start, length as usize)?[..length as usize];
             let (separator, at) = (
                 self.book.dialect().separator(),

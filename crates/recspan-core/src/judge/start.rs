@@ -21,7 +21,7 @@ const LONG_LINE: usize = 128 << 10;
 /// What a judge has to do next.
 pub(super) enum Stage {
     Bom,
-    Title(Box<Title>, Fault),
+    Title(Box<Title>, Box<Fault>),
     Rows,
 }
 
@@ -96,8 +96,10 @@ impl<'a> Judge<'a> {
             self.pass_bom(content)?;
             if self.book.skip_lines > 0 {
                 let title = Title::new(&self.book.framing, self.book.skip_lines);
-                self.stage =
-                    Stage::Title(Box::new(title), self.margin_fault(Code::Title, content)?);
+                self.stage = Stage::Title(
+                    Box::new(title),
+                    Box::new(self.margin_fault(Code::Title, content)?),
+                );
             }
         }
         if self.pass_title(content)? {
@@ -173,7 +175,7 @@ impl<'a> Judge<'a> {
             self.head.terminator = first;
         }
         self.stage = Stage::Rows;
-        self.pass_margin(fault, lines, last.unwrap_or_default(), book.minds_title);
+        self.pass_margin(*fault, lines, last.unwrap_or_default(), book.minds_title);
         Ok(false)
     }
 

@@ -157,18 +157,8 @@ impl Cursor<'_> {
             } else {
                 self.bare_word()?;
             }
-            while is_whole {
-                if open == 1 {
-                    return Some(self);
-                }
-                let next = self.byte(self.at);
-                self.at += 1;
-                match next {
-                    b',' => break,
-                    _ if next == b']' + ((open as u8 & 1) << 5) => open >>= 1,
-                    b' ' => {}
-                    _ => return None,
-                }
+            if is_whole && self.close(&mut open)? {
+                return Some(self);
             }
             if open & 1 == 1 {
                 self.sees(b'"').then_some(())?;
@@ -180,6 +170,22 @@ impl Cursor<'_> {
                 self.sees(b':').then(|| self.at += 1)?;
             }
         }
+    }
+
+    /// Takes the closing brackets after a value, and then a comma. Tells whether none is left `open`.
+    #[inline(always)]
+    fn close(&mut self, open: &mut u64) -> Option<bool> {
+        while *open != 1 {
+            let next = self.byte(self.at);
+            self.at += 1;
+            match next {
+                b',' => return Some(false),
+                _ if next == b']' + ((*open as u8 & 1) << 5) => *open >>= 1,
+                b' ' => {}
+                _ => return None,
+            }
+        }
+        Some(true)
     }
 
     /// Tells whether the string has an escape.
