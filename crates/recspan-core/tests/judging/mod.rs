@@ -29,11 +29,11 @@ pub fn judge(book: &Rulebook, content: &[u8], random: &mut Rng) -> (Vec<Verdict>
 }
 
 /// The same, with a rule that reads values.
-pub fn judge_with<'a>(
-    book: &'a Rulebook,
+pub fn judge_with<'r>(
+    book: &Rulebook,
     content: &[u8],
     random: &mut Rng,
-    rule: impl Fn() -> Option<Box<dyn RowRule + 'a>>,
+    rule: impl Fn() -> Option<Box<dyn RowRule + 'r>>,
 ) -> (Vec<Verdict>, Tally, u64) {
     let mut run = |kernel, extra| {
         let mut judge = Judge::new(book, kernel);
