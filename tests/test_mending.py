@@ -60,7 +60,7 @@ def test_a_dirty_feed_loads_and_so_do_its_rejects_once_edited(database, cli, tmp
     lines[20] = lines[20].replace("Ulm", 'Ulm 3" Ost')
     edits = {
         30: ("31,Ulm,2026-02-30,31.50,1\n", "invalid_value"),
-        40: ("41,Ulm an der Donau,2026-03-01,41.50,1\n", "field_too_long"),
+        40: ("41,Ulm,2026-03-01,41.50 EUR,1\n", "invalid_value"),
         50: ("1,Ulm,2026-03-01,51.50,1\n", "duplicate_key"),
         60: ("61,Ulm,2026-03-01,61,50,1\n", "field_count"),
     }

@@ -51,7 +51,20 @@ def test_rows_are_those_of_the_command_line(cli, command, options):
 
 @pytest.mark.parametrize(
     "command",
-    "stats blocks splits verify check clean convert restore schema shard report read".split(),
+    [
+        "stats",
+        "blocks",
+        "splits",
+        "verify",
+        "check",
+        "clean",
+        "convert",
+        "restore",
+        "schema",
+        "shard",
+        "report",
+        "read",
+    ],
 )
 def test_keywords_are_the_commands_options(cli, command):
     listed = re.findall(

@@ -236,3 +236,23 @@ def test_a_killed_executor_changes_no_result(cli, spark, cluster, hdfs_env, lake
     spark.sparkContext._jsc.sc().listenerBus().waitUntilEmpty()
     [log] = (logs / "events").glob("app*")
     assert "ExecutorLostFailure" in log.read_text()
+
+
+def test_clean_writes_folders_that_the_command_resumes_and_restores(
+    cli, spark, hdfs_env, lake, tmp_path
+):
+    source, out = f"{lake}/csv", f"{lake}/cleaned"
+    options = {"csv": True, "no_header": True, "force": True, "max_rejects": "100%"}
+    options["allow"] = "header_mismatch"
+    arguments = ["clean", source, *as_arguments(options), "--out"]
+    with pytest.warns(recspan.RecspanWarning):
+        rows = recspan.spark.clean(spark, source, out, split_size="2m", **options)
+    expected = of_type(cli.rows(*arguments, tmp_path / "one", env=hdfs_env), "file")
+    found = [(row.path, row.rows, row.kept_bytes) for row in rows if row.type == "file"]
+    assert found == [(row["path"], row["rows"], row["kept_bytes"]) for row in expected]
+    assert len(found) > 2
+
+    resumed = of_type(cli.rows(*arguments, out, "--resume", env=hdfs_env), "file")
+    assert [row["resumed"] for row in resumed] == [True] * len(found)
+    restored = cli.rows("restore", out, "--out", tmp_path / "back", env=hdfs_env)
+    assert len(of_type(restored, "file")) == len(found)

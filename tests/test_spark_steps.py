@@ -10,7 +10,7 @@ import recspan
 from framings import FRAMINGS, as_arguments, many_blocks, write_samples
 from harness import of_type, write_files
 from recspan import _native, _options
-from recspan.spark import _hadoop, _source
+from recspan.spark import _clean, _hadoop, _source
 from recspan.spark._scan import Scan
 
 SPLIT_SIZES = [1, 5, 37, None]
@@ -224,3 +224,38 @@ def test_the_planners_s3_keys_travel_unless_the_session_has_its_own(monkeypatch)
 
     assert s3_settings() == ["a", "http://127.0.0.1:1", "s", "t"]
     assert s3_settings(access="A", secret="S") == ["A", "http://127.0.0.1:1", "S"]
+
+
+def test_clean_writes_the_folders_of_the_command_despite_twins_and_kills(tmp_path, cli):
+    def tree(top):
+        return {p.relative_to(top): p.read_bytes() for p in top.rglob("*") if p.is_file()}
+
+    rows = "".join(f"{n},x\n" for n in range(50))
+    files = {f"day={n % 3}/{n}.csv": f"id,n\n{rows}7\n8,y\r\n\n".encode() for n in range(7)}
+    for name, content in (files | {"cut.csv.gz": b"\x1f\x8b\x08"}).items():
+        (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "in" / name).write_bytes(content)
+    arguments = [tmp_path / "in", "--engine", "postgres", "--out"]
+    cli.run("clean", *arguments, tmp_path / "one/out", status=2)
+
+    out = tmp_path / "many/out"
+    options = {"engine": "postgres", "out": out, "split_size": "3m"}
+    scan, paths = Scan.of("clean", _clean.WithOut, {}, tmp_path / "in", options)
+
+    def schedule(tasks):
+        assert len(tasks) > 2
+        (out / "day=0/.recspan-killed").write_text("1,")
+        return [scan.connect().clean_task(task) for task, _ in tasks[::-1] + tasks[:2]]
+
+    found = [json.loads(row) for row in scan.connect().clean(paths, schedule)]
+    assert [row["rows"] for row in of_type(found, "file")] == [51] * 7
+    assert [row["kind"] for row in of_type(found, "error")] == ["truncated"]
+    assert tree(tmp_path / "many") == tree(tmp_path / "one")
+
+    (tmp_path / "in/cut.csv.gz").unlink()
+    resumed = of_type(cli.rows("clean", *arguments, out, "--resume"), "file")
+    assert [row["resumed"] for row in resumed] == [True] * 7
+
+    keyed = options | {"schema_text": "CREATE TABLE t (id int PRIMARY KEY, n text)"}
+    with pytest.raises(ValueError, match="keys"):
+        Scan.of("clean", _clean.WithOut, {}, tmp_path / "in", keyed)

@@ -129,7 +129,7 @@ class CheckOptions(Files, Threads, Limit, Budget): ...
 class ReportOptions(Files, Threads, Figures, Limit, Plan): ...
 
 
-class CleanOptions(Files, Threads, Limit, Budget, total=False):
+class Cleaning(Limit, Budget, total=False):
     quarantine: Path | None
     no_repair: bool
     separate_json: bool
@@ -138,6 +138,9 @@ class CleanOptions(Files, Threads, Limit, Budget, total=False):
     resume: bool
     force: bool
     no_sync: bool
+
+
+class CleanOptions(Files, Threads, Cleaning): ...
 
 
 class ConvertOptions(Files, Threads, Limit, Budget, total=False):
@@ -208,6 +211,9 @@ class SparkStatsOptions(SparkFiles, Figures, total=False):
 
 
 class SparkCheckOptions(SparkFiles, Limit): ...
+
+
+class SparkCleanOptions(SparkFiles, Cleaning): ...
 
 
 class SparkReadOptions(SparkFiles, total=False):

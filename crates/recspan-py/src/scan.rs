@@ -84,6 +84,35 @@ impl Scan {
         })
     }
 
+    /// `schedule` takes the tasks with their hosts, and returns what `clean_task` made of each.
+    fn clean(
+        &self,
+        py: Python<'_>,
+        paths: Vec<OsString>,
+        schedule: Py<PyAny>,
+    ) -> PyResult<Vec<String>> {
+        let (mut scan, progress) = self.fork();
+        scan.inputs.paths = paths;
+        let mut raised = None;
+        let mut run = |tasks| {
+            let results = Python::attach(|py| {
+                let results: Vec<PyBackedBytes> = schedule.bind(py).call1((tasks,))?.extract()?;
+                Ok(results.iter().map(|bytes| bytes.to_vec()).collect())
+            });
+            Ok(results.unwrap_or_else(|error: PyErr| {
+                raised = Some(error);
+                progress.cancel();
+                Vec::new()
+            }))
+        };
+        let rows = py.detach(|| scan.clean(self.split_size, &mut run));
+        raised.map_or_else(|| rows.map_err(failure), Err)
+    }
+
+    fn clean_task(&self, py: Python<'_>, task: &[u8]) -> PyResult<Vec<u8>> {
+        py.detach(|| self.scan.clean_task(task)).map_err(failure)
+    }
+
     fn first_pass(&self, task: &[u8]) -> PyResult<Option<Vec<u8>>> {
         let task = Task::from_bytes(task).map_err(failure)?;
         Ok(self.scan.first_pass(task).as_ref().map(Task::to_bytes))

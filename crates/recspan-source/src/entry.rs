@@ -63,6 +63,12 @@ impl Entry {
         &self.relative
     }
 
+    /// Gives it the [`Self::relative`] path that it had in another process's listing.
+    #[must_use]
+    pub fn listed_as(self, relative: PathBuf) -> Self {
+        Self { relative, ..self }
+    }
+
     /// The listed size; `None` for a pipe, or a download whose length is not known in advance.
     pub fn size(&self) -> Option<u64> {
         let is_sized = self.status.kind == Kind::File && self.encoding.is_none();

@@ -3,7 +3,8 @@
 The package must be installed on the driver and on every executor.
 """
 
+from ._clean import clean
 from ._rows import check, stats
 from ._source import read, register
 
-__all__ = ["check", "read", "register", "stats"]
+__all__ = ["check", "clean", "read", "register", "stats"]

@@ -65,6 +65,14 @@ pub fn respellings(
     };
     let conclusions = conclude(columns, &hints);
     let data_type = |index: usize| match (types, &conclusions[index].reason) {
+        // Such an engine's booleans are tiny integers.
+        (Some(types), _)
+            if guidance.has_digit_booleans
+                && matches!(types[index], crate::DataType::Integer { bits: 8, .. })
+                && columns[index].count_where(|shape| matches!(shape, Shape::Boolean(..))) > 0 =>
+        {
+            DataType::Boolean
+        }
         (Some(types), _) => found_as(types[index]),
         (_, Some(Reason::Ambiguous(Ambiguity::DecimalOrGroup(_), _))) => DataType::Decimal,
         (_, Some(Reason::Ambiguous(Ambiguity::DayOrMonth(_, true), _))) => DataType::Timestamp,

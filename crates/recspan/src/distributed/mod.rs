@@ -7,9 +7,10 @@
 //! 4. One [`Finisher`] takes all parts in order, and gives the rows that one process would have.
 //!
 //! [`Scan::records`] gives a task's records instead. For some files, [`Scan::first_pass`] and
-//! [`Entrances`] must first find out how each split starts.
+//! [`Entrances`] must first find out how each split starts. [`Scan::clean`] has steps of its own.
 
 mod batch;
+mod clean;
 mod first_pass;
 mod input_format;
 mod inspect;
@@ -33,8 +34,9 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::jobs::check::{self, Reporter};
 use crate::jobs::stats::Measurer;
 use crate::run::inspect::{Inspection, Observer};
-use crate::{FilePath, Inputs, StatsOptions, StorageErrorKind};
+use crate::{CleanOptions, FilePath, Inputs, StatsOptions, StorageErrorKind};
 pub use batch::{RecordBatch, Values};
+pub use clean::Scheduler;
 pub use first_pass::Entrances;
 pub use merge::{Finisher, Merger};
 pub use plan::Plan;
@@ -48,6 +50,8 @@ pub enum Purpose {
     Stats(StatsOptions),
     /// The rows of [`check`](crate::check).
     Check,
+    /// The files and rows of [`clean`](crate::clean).
+    Clean(CleanOptions),
     /// The records themselves.
     Read {
         /// Records that are longer have no value.
@@ -69,9 +73,12 @@ pub struct Scan {
 impl Scan {
     /// Fails if the options do not suit the purpose.
     pub fn new(mut inputs: Inputs, purpose: Purpose) -> Result<Self> {
-        inputs
-            .load
-            .leave_keys("since Spark's tasks do not compare their rows");
+        match purpose {
+            Purpose::Clean(_) => clean::refuse_comparisons(&inputs.load)?,
+            _ => inputs
+                .load
+                .leave_keys("since Spark's tasks do not compare their rows"),
+        }
         let framing = inputs.load.given_dialect()?.framing;
         let mut measure = Measure::new(framing.clone());
         measure.top = 0;
@@ -82,6 +89,7 @@ impl Scan {
             }
             Purpose::Stats(options) => measure = options.measure(&framing)?,
             Purpose::Check => inspection = Some(check::inspection(&inputs.load)?),
+            Purpose::Clean(_) => {}
             Purpose::Read { max_length } if *max_length > RecordBatch::MAX_LENGTH => {
                 return Err(Error::invalid(
                     message!(max_length; "{max_length} takes at most 1g here, since a value must fit in an array of the JVM"),

@@ -54,20 +54,36 @@ impl Scan {
             min_split_size: size.get(),
             max_split_size: size.get(),
         });
-        let mut packer = Packer {
-            plan: Plan::default(),
-            task_size: split_size
-                .unwrap_or(PlanOptions::default().block_size)
-                .get(),
-            files: 0,
-            open: HashMap::new(),
-        };
-        let work = |input, emit: &mut Emit<Listed>| self.cut(planner, &input, emit);
+        let mut packer = Packer::new(split_size);
+        let work = |input, emit: &mut Emit<Listed>| self.cut(planner, &input, true, emit);
         job.each_file(job.files(), work, &mut |listed| packer.add(listed))?;
         Ok(packer.plan)
     }
 
-    fn cut(&self, planner: Planner, input: &Input, emit: &mut Emit<Listed>) -> Result<()> {
+    /// Packs whole files into tasks. Each has its index in `inputs`.
+    pub(super) fn plan_whole(
+        &self,
+        job: &Job,
+        inputs: &[&Input],
+        task_size: Option<NonZeroU64>,
+    ) -> Result<Plan> {
+        let mut packer = Packer::new(task_size);
+        let work = |input: &&Input, emit: &mut Emit<Listed>| {
+            self.cut(Planner::default(), input, false, emit)
+        };
+        job.each_file(inputs.iter().map(Ok), work, &mut |listed| {
+            packer.add(listed)
+        })?;
+        Ok(packer.plan)
+    }
+
+    fn cut(
+        &self,
+        planner: Planner,
+        input: &Input,
+        may_split: bool,
+        emit: &mut Emit<Listed>,
+    ) -> Result<()> {
         let (Some(size), Some(version)) = (input.entry.size(), input.entry.version()) else {
             let message = "other machines cannot read a pipe or a download of unknown length; save it to a file first";
             return Err(Error::invalid(message).in_file(&input.path));
@@ -79,7 +95,7 @@ impl Scan {
             None => PlanOptions::default().block_size.get(),
         };
         let plan = |splittable| planner.plan(&[PlannedFile::new(size, block_size, splittable)])[0];
-        let mut splits = plan(input.is_splittable(&self.measure.framing));
+        let mut splits = plan(may_split && input.is_splittable(&self.measure.framing));
         if splits.splits().nth(1).is_some() && input.entry.open()?.size().is_none() {
             splits = plan(false);
         }
@@ -127,6 +143,15 @@ struct Packer {
 }
 
 impl Packer {
+    fn new(task_size: Option<NonZeroU64>) -> Self {
+        Self {
+            plan: Plan::default(),
+            task_size: task_size.unwrap_or(PlanOptions::default().block_size).get(),
+            files: 0,
+            open: HashMap::new(),
+        }
+    }
+
     fn add(&mut self, listed: Listed) -> Result<()> {
         match listed {
             Listed::HostsUnknown(warning) => self.plan.warning = Some(warning),

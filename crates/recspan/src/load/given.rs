@@ -117,7 +117,7 @@ impl Load {
     }
 
     /// The same for a file that must be a table, though no option says of which sort.
-    pub(super) fn given_table(&self) -> Result<FileDialect> {
+    pub(crate) fn given_table(&self) -> Result<FileDialect> {
         let framing = Some(Framing::lines().with_csv(Dialect::default())?);
         Self {
             framing,

@@ -25,12 +25,12 @@ impl ClusterRequest {
     /// Half of what `check` lets pass for Spark's default heap.
     const DEFAULT_MAX_LENGTH: u64 = 16 << 20;
 
-    /// `verb` is `stats`, `check` or `read`. Each also takes `split_size`, and `read` takes
+    /// `verb` is `stats`, `check`, `clean` or `read`. Each also takes `split_size`, and `read` takes
     /// `max_length`. There need be no paths, since tasks name their own.
     pub fn new(verb: Verb, mut options: Options) -> Result<Self> {
         let split_size: Option<PositiveSize> =
             Given::parse("split_size", &options.remove("split_size"))?;
-        if !options.get("max_rejects").is_empty() {
+        if verb != Verb::Clean && !options.get("max_rejects").is_empty() {
             return Err(Error::invalid(
                 message!(max_rejects; "a cluster takes no {max_rejects}; add up rejected_records in its rows"),
             ));
@@ -43,6 +43,7 @@ impl ClusterRequest {
         let purpose = match action {
             Action::Stats(options) => Purpose::Stats(options),
             Action::Check => Purpose::Check,
+            Action::Clean(options) if verb == Verb::Clean => Purpose::Clean(options),
             Action::Read {
                 selections,
                 head: None,
@@ -52,7 +53,7 @@ impl ClusterRequest {
             },
             _ => {
                 return Err(Error::invalid(
-                    "a cluster runs only stats, check, and read of whole files",
+                    "a cluster runs only stats, check, clean, and read of whole files",
                 ));
             }
         };

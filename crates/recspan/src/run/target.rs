@@ -74,6 +74,8 @@ pub(crate) struct Target {
     /// The folders in use, and whether this job made each.
     used: Mutex<BTreeMap<PathBuf, bool>>,
     claim: Option<Claim>,
+    /// Set if other processes write here too, and may need the folders that are still empty.
+    pub is_shared: bool,
 }
 
 impl Target {
@@ -91,6 +93,7 @@ impl Target {
             sync,
             used: Mutex::default(),
             claim: None,
+            is_shared: false,
         };
         if target.folder.path() == "-" {
             return Err(target.refusal("standard output cannot take the place of this folder"));
@@ -147,6 +150,21 @@ impl Target {
         Ok(files
             .filter(move |file| !file.as_ref().is_ok_and(is_claim))
             .map(|file| Ok(file?)))
+    }
+
+    /// Removes what killed processes left of their files.
+    pub fn remove_unfinished(&self) -> Result<()> {
+        for file in self.files()? {
+            // A twin that is still at work may rename or remove its own at any time.
+            match file.and_then(|file| match Folder::is_unfinished(&file) {
+                true => Ok(self.folder.remove(file.relative())?),
+                false => Ok(()),
+            }) {
+                Err(error) if error.kind != ErrorKind::Storage(NotFound) => return Err(error),
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     fn marker(&self) -> Option<&Path> {
@@ -230,7 +248,7 @@ impl Target {
     }
 
     /// Tells whether the top folder is of this job's making.
-    fn make_folders(&self, relative: &Path) -> Result<bool> {
+    pub fn make_folders(&self, relative: &Path) -> Result<bool> {
         let mut used = self.used();
         let missing = relative
             .ancestors()
@@ -252,7 +270,12 @@ impl Drop for Target {
         if let Some(marker) = self.marker() {
             _ = self.folder.remove(marker);
         }
-        for (folder, _) in self.used().iter().rev().filter(|(_, is_new)| **is_new) {
+        for (folder, _) in self
+            .used()
+            .iter()
+            .rev()
+            .filter(|(_, is_new)| **is_new && !self.is_shared)
+        {
             _ = self.folder.remove_folder(folder);
         }
     }

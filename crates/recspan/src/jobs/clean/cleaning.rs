@@ -29,6 +29,8 @@ pub(super) struct Cleaning<'a> {
     /// Whether a converted stream has its header.
     pub has_header: AtomicBool,
     pub inputs: &'a Inputs,
+    /// Set in a cluster's task, whose driver reports on the finished files.
+    pub is_task: bool,
 }
 
 impl Cleaning<'_> {

@@ -23,6 +23,7 @@ use crate::jobs::check::noted_faults;
 use crate::load::{Doubts, FileLoad};
 use crate::rows::Emit;
 use crate::run::inspect::{Inspected, Kept, Observer};
+use crate::sniffing::unended_row;
 use crate::{FilePath, Finding, Note, Row};
 
 /// Cleans one file after another.
@@ -98,15 +99,10 @@ impl Observer for Cleaner<'_> {
                 editor.copier.keep_until(end, editor.content)
             })?;
         }
-        if let Some(row) = &file.tally.unended_row {
-            if has_grown {
-                // It was not growing yet when its last record was judged.
-                return Err(changed_meanwhile());
-            }
-            if file.load.book.table.is_some() {
-                let message = "the last row has no terminator, so it may have been cut short; see that it is whole";
-                emit(Note::row("unended", &file.path, row.offset, message))?;
-            }
+        unended_row(&file.path, &file.load.book, &file.tally).map_or(Ok(()), &mut *emit)?;
+        if has_grown && file.tally.unended_row.is_some() {
+            // It was not growing yet when its last record was judged.
+            return Err(changed_meanwhile());
         } else if has_grown {
             let message = format!(
                 "the file grew while it was read, so the copy has only the whole records in its first {end} bytes; run again once nothing writes to it"
@@ -130,7 +126,10 @@ impl Observer for Cleaner<'_> {
                 last
             }
         };
-        self.job.report(input, &last, false, emit)
+        match self.job.is_task {
+            true => Ok(()),
+            false => self.job.report(input, &last, false, emit),
+        }
     }
 
     fn abandon(&mut self) {

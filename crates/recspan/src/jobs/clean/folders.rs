@@ -74,6 +74,25 @@ impl Places {
         })
     }
 
+    /// For a task that writes `files` to folders which its driver has claimed.
+    pub fn join(
+        inputs: &Inputs,
+        options: &CleanOptions,
+        files: &mut [Result<Input>],
+    ) -> Result<Self> {
+        let (out, quarantine) =
+            locate(&inputs.storage, &options.out, options.quarantine.as_deref())?;
+        let mut target = |folder, option| {
+            let mut target = Target::new(folder, option, [], options.sync)?;
+            target.is_shared = true;
+            target.admit(files).map(|()| target)
+        };
+        Ok(Self {
+            quarantine: target(quarantine, "quarantine")?,
+            out: Some(target(out, "out")?),
+        })
+    }
+
     /// Refuses files that cannot go here together, settles who may use the folders, and claims them.
     pub fn prepare(&mut self, files: &mut [Result<Input>], options: &CleanOptions) -> Result<()> {
         let resumes = options.resume;

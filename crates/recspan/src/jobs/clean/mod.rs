@@ -3,6 +3,7 @@
 //! The inspection's verdicts go to the editor, which has the copier make its edits.
 
 mod cleaning;
+mod cluster;
 mod convert;
 mod copier;
 mod destination;
@@ -29,8 +30,10 @@ use crate::rows::Emit;
 use crate::run::inspect::{Inspection, Keeping, Sharing};
 use crate::run::job::Job;
 use crate::run::one_table::OneTable;
-use crate::{CleanOutcome, Inputs, MaxRejects, Row};
+use crate::{CleanOutcome, Inputs, MaxRejects, Note, Row};
 use cleaning::Cleaning;
+use cluster::Outcomes;
+pub(crate) use cluster::{Finished, Spread, clean_in_task};
 use convert::Conversion;
 pub use convert::{ConvertOptions, convert};
 use file::Cleaner;
@@ -100,6 +103,16 @@ pub fn clean(
     options: &CleanOptions,
     sink: impl FnMut(Row) -> ControlFlow<()>,
 ) -> Result<()> {
+    clean_with(inputs, options, None, sink)
+}
+
+/// With `spread`, other processes clean the files, and this one does all else.
+pub(crate) fn clean_with(
+    inputs: &Inputs,
+    options: &CleanOptions,
+    spread: Option<&mut Spread>,
+    sink: impl FnMut(Row) -> ControlFlow<()>,
+) -> Result<()> {
     let (converts, given) = (options.conversion.as_ref(), inputs);
     let mut conversion = converts
         .map(|own| Conversion::new(&given.load, own))
@@ -143,11 +156,23 @@ pub fn clean(
             conversion,
             has_header: false.into(),
             inputs: given,
+            is_task: false,
         };
         if let Some(out) = cleaning.out.filter(|_| options.resume) {
             cleaning.ledger.take_up(out, &files, !sharing.is_in_turn)?;
         }
-        let outcome = clean_files(job, (&inspection, sharing), &cleaning, &files, emit);
+        note_unchecked(&given.load, &files, emit)?;
+        let elsewhere = spread
+            .map(|spread| cleaning.spread(job, &files, spread))
+            .transpose()?;
+        let outcome = clean_files(
+            job,
+            (&inspection, sharing),
+            &cleaning,
+            &files,
+            elsewhere,
+            emit,
+        );
         let success = outcome.as_ref().is_ok_and(|outcome| outcome.success);
         match cleaning.out {
             Some(out) if success => out.succeed()?,
@@ -169,6 +194,7 @@ fn clean_files(
     (inspection, sharing): (&Inspection, Sharing),
     cleaning: &Cleaning,
     files: &[Result<Input>],
+    elsewhere: Option<Outcomes>,
     emit: &mut Emit,
 ) -> Result<CleanOutcome> {
     let (options, ledger) = (cleaning.options, &cleaning.ledger);
@@ -198,24 +224,25 @@ fn clean_files(
         count(row)
     };
     let is_finished = |file: &Result<Input>| {
-        file.as_ref()
-            .is_ok_and(|input| ledger.has(input.entry.relative()))
+        elsewhere.is_some()
+            || file
+                .as_ref()
+                .is_ok_and(|input| ledger.has(input.entry.relative()))
     };
     let stretches: Vec<_> = files
         .chunk_by(|left, right| is_finished(left) == is_finished(right))
         .collect();
     for files in stretches {
         if files.first().is_some_and(is_finished) {
-            let repeat = |input: &Input, emit: &mut Emit| {
+            let report = |input: &Input, emit: &mut Emit| {
+                let name = input.entry.relative();
+                let own = elsewhere.as_ref().and_then(|outcomes| outcomes.get(name));
+                own.cloned().transpose()?;
                 job.meter.add(input.entry.size().unwrap_or(0));
-                cleaning.report(
-                    input,
-                    &ledger.last_line(input.entry.relative())?,
-                    true,
-                    emit,
-                )
+                cleaning.report(input, &ledger.last_line(name)?, own.is_none(), emit)
             };
-            job.each_file(files.iter().flatten().map(Ok), repeat, &mut compare)?;
+            let files = files.iter().map(|file| file.as_ref().map_err(Error::clone));
+            job.each_file(files, report, &mut compare)?;
         } else {
             inspection.run_keeping(job, files, sharing, || Cleaner::new(cleaning), &mut compare)?;
         }
@@ -230,6 +257,28 @@ fn clean_files(
     job.meter.check()?;
     outcome.success = outcome.failed_files == 0 && budget.is_none_or(|budget| budget.within);
     Ok(outcome)
+}
+
+/// Says once what the table asks of its rows, and is not tested.
+fn note_unchecked(load: &Load, files: &[Result<Input>], emit: &mut Emit) -> Result<()> {
+    let load = load
+        .given_table()
+        .and_then(|dialect| load.with_dialect(dialect));
+    let phrases = load.map(|load| load.unchecked()).unwrap_or_default();
+    match files
+        .iter()
+        .flatten()
+        .next()
+        .filter(|_| !phrases.is_empty())
+    {
+        Some(first) => emit(Note::row(
+            "unchecked",
+            &first.path,
+            0,
+            format!("not checked: {}", phrases.join("; ")),
+        )),
+        None => Ok(()),
+    }
 }
 
 /// The rules of `check`, as `clean` applies them.

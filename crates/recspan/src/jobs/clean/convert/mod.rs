@@ -14,7 +14,7 @@ use recspan_core::judge::Head;
 use recspan_core::{Dialect, Encoding, FileDialect, FindingKind, Framing, Terminator};
 
 use recspan_types::infer::{Evidence, Guidance, Respelling, respellings};
-use recspan_types::{DataType, Grammar, Pattern, Reader, Table, is_same_name};
+use recspan_types::{DataType, Grammar, Pattern, Table, is_same_name};
 
 use super::CleanOptions;
 use crate::content::{Input, encoding_named};
@@ -179,12 +179,10 @@ impl Conversion {
             },
             columns: None,
         };
-        let refuses_words = |grammar| {
-            Reader::of(grammar, DataType::Boolean)
-                .read(b"true")
-                .is_err()
+        let lacks_booleans = |grammar: &Grammar| {
+            matches!(grammar.data_type("boolean", &[]), DataType::Integer { .. })
         };
-        conversion.guidance.has_digit_booleans = conversion.grammar().is_some_and(refuses_words);
+        conversion.guidance.has_digit_booleans = conversion.grammar().is_some_and(lacks_booleans);
         Ok(conversion)
     }
 

@@ -165,7 +165,10 @@ impl InputLine {
             name: Bytes::of_path(name),
             records: Bytes::of_path(&records_name(name)),
             codec: input.codec.name().to_owned(),
-            version: entry.version(),
+            // Some stores quote an ETag in a reply but not in a listing.
+            version: entry
+                .version()
+                .map(|version| version.trim_matches('"').to_owned()),
             place_crc32: entry.canonical().ok().map(checksum),
             mode: Some(entry.access().mode()),
             encoding: Encoding::default(),

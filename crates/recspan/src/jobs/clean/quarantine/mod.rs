@@ -78,6 +78,14 @@ impl<'a> Ledger<'a> {
         self.finished().contains_key(name)
     }
 
+    /// The place of the lines in a finished input's receipt.
+    pub fn receipt_of(&self, name: &Path) -> Option<Range<u64>> {
+        match self.finished().get(name)? {
+            Place::Receipt(lines) => Some(lines.clone()),
+            Place::Manifest(_) => None,
+        }
+    }
+
     /// The line that ends a finished input.
     pub fn last_line(&self, name: &Path) -> Result<Line> {
         let (mut lines, mut last) = (self.lines(name)?, Line::Failed);
