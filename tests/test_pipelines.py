@@ -34,7 +34,7 @@ def test_no_copy_on_hdfs_is_more_open_than_its_input(cli, hdfs_env, tmp_path, sc
 
     cli.run("clean", f"{url}/in", "--max-length", 1, "--out", f"{url}/out", env=env)
     cli.run("restore", f"{url}/out", "--out", f"{url}/back", env=env)
-    expected = modes | {"other": "600", "shut": "700", "": "755"}
+    expected = modes | {"other": "600", "shut": "700", "shut/a": "600", "": "755"}
     for top in ["out", "back"]:
         assert {name: mode_of(f"{top}/{name}") for name in expected} == expected
     aside = ["", "manifest.recspan", "records/own.quarantined"]
@@ -80,7 +80,7 @@ def test_kills_on_s3_end_in_the_output_of_an_unbroken_run(cli, s3_env):
     start = time.monotonic()
     cli.run(*clean("whole"), env=s3_env)
     duration, expected = time.monotonic() - start, stored("whole")
-    assert len(expected) == 15 + 14 + 2
+    assert len(expected) == 15 + 14 + 3
     for out in ["a", "b", "c", "d"]:
         for _ in range(2):
             with subprocess.Popen([cli.program, *clean(out)], env=s3_env) as killed:
@@ -120,13 +120,13 @@ def test_a_remote_file_is_fetched_once(cli, tmp_path, name):
     with serving(Handler) as host:
         options = ["--csv", "--max-length=1k", "--out=-", "--quarantine", tmp_path / "q"]
         assert cli.run("clean", f"http://{host}/{name}", *options).stdout == b"id,t\n" + rows * 2
-    # A request for one byte finds the size, and another that the file has not changed.
-    assert len(data) <= sum(sent) <= len(data) + 2
+    # One byte finds the size, another that the file has not changed, and the end shows any footer.
+    assert len(data) <= sum(sent) <= len(data) + 2 + 4096
 
 
 def test_the_documented_load_commits_only_a_whole_stream(cli, postgres_env, tmp_path):
     page = (ROOT / "docs/pipelines.md").read_text()
-    (script,) = [part for part in re.findall(r"```bash\n(.*?)```", page, re.S) if "COMMIT" in part]
+    (script,) = [part for part in re.findall(r"```bash\n(.*?)```", page, re.S) if "psql" in part]
     psql = postgres_env["RECSPAN_TEST_PSQL"]
     folders = [str(cli.program.parent), os.path.dirname(psql), postgres_env["PATH"]]
     env = postgres_env | {"PATH": ":".join(folders)}
@@ -158,7 +158,7 @@ def test_python_has_the_budget_and_resumes(tmp_path):
     assert recspan.check(path, max_length=1, max_rejects=0)[-1].within is False
     with pytest.raises(recspan.OverBudget, match="1 of 2 records") as raised:
         recspan.clean(path, out, max_length=1, max_rejects=0)
-    assert raised.value.rows[0].kept_records == 1 and not (out / "_SUCCESS").exists()
+    assert raised.value.rows[1].kept_records == 1 and not (out / "_SUCCESS").exists()
     [file] = recspan.clean(path, out, max_length=1, resume=True, no_sync=True)
     assert file.resumed and (out / "_SUCCESS").exists()
 
@@ -166,5 +166,5 @@ def test_python_has_the_budget_and_resumes(tmp_path):
 def test_python_warns_of_what_was_salvaged(tmp_path):
     (tmp_path / "a.gz").write_bytes(gzip.compress(b"a\n" * 99, 0)[:-9])
     with pytest.warns(recspan.RecspanWarning, match="not the whole"):
-        [file] = recspan.clean(tmp_path / "a.gz", tmp_path / "out", salvage=True)
+        [_, file] = recspan.clean(tmp_path / "a.gz", tmp_path / "out", salvage=True)
     assert (file.salvaged, file.kept_records) == (True, 98)

@@ -93,7 +93,7 @@ def test_shard_and_read_by_line(tmp_path):
 
 def test_clean_restore_and_report(tmp_path):
     original = SAMPLES / "events.jsonl"
-    [cleaned] = recspan.clean(original, tmp_path / "good", max_length="10k")
+    [_, cleaned] = recspan.clean(original, tmp_path / "good", max_length="10k")
     assert cleaned.quarantined_records == 1
     assert recspan.check(cleaned.out, max_length="10k")[-1].findings == 0
     [restored] = recspan.restore(tmp_path / "good", out=tmp_path / "back")
