@@ -38,7 +38,7 @@ CLASSES = {
     ),
     "ShardRow": ('A "dialect", a "shard" or an "error".', "Shard FoundDialect"),
 }
-SPARK_CLASSES = {"stats": "StatsRow", "check": "CheckRow"}
+SPARK_CLASSES = {"stats": "StatsRow", "check": "CheckRow", "clean": "CleanRow"}
 # The structs that `--format csv` prints.
 CSV_ROWS = "FileStats Column Block Split Record Finding CheckedFile CleanedFile RestoredFile Shard"
 CSV_ROWS += " InferredColumn"

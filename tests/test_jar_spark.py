@@ -360,3 +360,32 @@ def test_the_python_package_agrees_with_the_jar(spark, tmp_path):
     mount = {"fs.viewfs.mounttable.lake.link./raw": tmp_path.as_uri()}
     recspan.spark.register(spark, hadoop_conf=mount)
     assert values(load(spark, "viewfs://lake/raw")) == ["ab"]
+
+
+def test_clean_writes_the_commands_folders(cli, spark, services, hdfs_env, lake, tmp_path):
+    rows = b"id,n\n" + b"1,x\n" * 200 + b"7\n8,y\r\n"
+    write_files(tmp_path / "dirty", [rows + b"9,z\n" * extra for extra in range(3)], ".csv")
+    services.run("hadoop", "fs", "-put", tmp_path / "dirty", lake)
+    source, out = f"{lake}/dirty", f"{lake}/cleaned"
+
+    def clean(**options):
+        options |= {"engine": "postgres", "split_size": "1m"}
+        cleaned = spark._jvm.recspan.spark.Recspan.clean(spark._jsparkSession, source, out, options)
+        return of_type(rows_of(frame_of(spark, cleaned)), "file")
+
+    with pytest.raises(Exception, match="has no _SUCCESS"):
+        clean(max_rejects=2)
+    arguments = ["clean", source, "--engine", "postgres", "--out"]
+    expected = of_type(cli.rows(*arguments, tmp_path / "one", env=hdfs_env), "file")
+    figures = ("path", "rows", "kept_bytes", "repaired_records", "quarantined_bytes")
+    for found in (
+        clean(max_rejects=3, resume=True),
+        of_type(cli.rows(*arguments, out, "--resume", env=hdfs_env), "file"),
+    ):
+        assert [row["resumed"] for row in found] == [True] * 3
+        assert [[row[name] for name in figures] for row in found] == [
+            [row[name] for name in figures] for row in expected
+        ]
+    cli.run("restore", out, "--out", tmp_path / "back", env=hdfs_env)
+    for original in (tmp_path / "dirty").iterdir():
+        assert (tmp_path / "back" / original.name).read_bytes() == original.read_bytes()

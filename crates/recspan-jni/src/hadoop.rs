@@ -1,11 +1,11 @@
 //! Hadoop's file systems as a [`Host`], by calls to the Java class `recspan.internal.HadoopFiles`.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::sync::Arc;
 
 use jni::objects::{GlobalRef, JObject, JValue};
 use jni::{JNIEnv, JavaVM};
-use recspan_source::{Host, HostFile, StoredBlock};
+use recspan_source::{Host, HostFile, HostOutput, StoredBlock};
 
 use crate::failure::{Failure, Result, catching};
 use crate::java::{each, lend, text, texts};
@@ -102,15 +102,62 @@ impl Host for Hadoop {
         let hadoop = self.clone();
         Ok(Box::new(Stream { hadoop, stream }))
     }
+
+    fn create(&self, path: &str, mode: u32) -> io::Result<Box<dyn HostOutput>> {
+        let signature = "(Ljava/lang/String;J)Lrecspan/internal/HadoopFiles$Output;";
+        let stream = self.ask(
+            ("create", signature),
+            (path, Some(mode.into())),
+            |env, stream| env.new_global_ref(stream),
+        )?;
+        Ok(Box::new(Output {
+            hadoop: self.clone(),
+            stream,
+        }))
+    }
+
+    fn make_folder(&self, path: &str, mode: u32) -> io::Result<()> {
+        let signature = "(Ljava/lang/String;J)Ljava/lang/Object;";
+        self.ask(
+            ("makeFolder", signature),
+            (path, Some(mode.into())),
+            |_, _| Ok(()),
+        )
+    }
+
+    fn rename(&self, from: &str, to: &str) -> io::Result<()> {
+        self.call(|env| {
+            let (from, to) = (env.new_string(from)?, env.new_string(to)?);
+            let signature = "(Ljava/lang/String;Ljava/lang/String;)V";
+            env.call_method(
+                &self.files,
+                "rename",
+                signature,
+                &[(&from).into(), (&to).into()],
+            )?
+            .v()
+        })
+    }
+
+    fn remove(&self, path: &str) -> io::Result<()> {
+        let signature = "(Ljava/lang/String;)Ljava/lang/Object;";
+        self.ask(("remove", signature), (path, None), |_, _| Ok(()))
+    }
 }
 
 fn file_of(env: &mut JNIEnv, listed: &JObject) -> jni::errors::Result<HostFile> {
     let name = env.get_field(listed, "name", "Ljava/lang/String;")?.l()?;
+    let group = env.get_field(listed, "group", "Ljava/lang/String;")?.l()?;
+    let mode = env.get_field(listed, "mode", "I")?.i()? as u32;
     Ok(HostFile {
+        owners: (!group.is_null())
+            .then(|| text(env, &group))
+            .transpose()?
+            .map(|group| (mode, group)),
         name: text(env, &name)?,
         is_directory: env.get_field(listed, "isDirectory", "Z")?.z()?,
         size: env.get_field(listed, "size", "J")?.j()? as u64,
-        modified: env.get_field(listed, "modifiedSeconds", "J")?.j()?,
+        modified: env.get_field(listed, "modifiedMillis", "J")?.j()?,
         block_size: env.get_field(listed, "blockSize", "J")?.j()? as u64,
     })
 }
@@ -147,5 +194,31 @@ impl Drop for Stream {
     fn drop(&mut self) {
         // What was read has been checked, so a failure to close loses nothing.
         _ = (self.hadoop).call(|env| env.call_method(&self.stream, "close", "()V", &[])?.v());
+    }
+}
+
+struct Output {
+    hadoop: Hadoop,
+    stream: GlobalRef,
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let bytes = &bytes[..bytes.len().min(MAX_READ_BYTES)];
+        self.hadoop.call(|env| {
+            let array = env.byte_array_from_slice(bytes)?;
+            env.call_method(&self.stream, "write", "([B)V", &[(&array).into()])?;
+            Ok(bytes.len())
+        })
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl HostOutput for Output {
+    fn close(&mut self) -> io::Result<()> {
+        (self.hadoop).call(|env| env.call_method(&self.stream, "close", "()V", &[])?.v())
     }
 }

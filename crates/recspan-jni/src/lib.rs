@@ -1,6 +1,7 @@
 //! The native half of the jar: the steps of [`recspan::distributed`], as the static methods of the
 //! Java class `recspan.internal.Native`. Hadoop does all I/O, through [`hadoop`].
 
+mod clean;
 mod failure;
 mod hadoop;
 mod handles;
@@ -43,6 +44,13 @@ natives! {
     fn Java_recspan_internal_Native_firstPass(
         scan: jlong, task: JByteArray<'a>
     ) -> JByteArray<'a> = scan::first_pass;
+
+    fn Java_recspan_internal_Native_clean(
+        scan: jlong, paths: JObjectArray<'a>, scheduler: JObject<'a>
+    ) -> JObjectArray<'a> = clean::run;
+    fn Java_recspan_internal_Native_cleanTask(
+        scan: jlong, task: JByteArray<'a>
+    ) -> JByteArray<'a> = clean::run_task;
 
     fn Java_recspan_internal_Native_summarise(
         scan: jlong, task: JByteArray<'a>, parts: JObject<'a>

@@ -85,15 +85,18 @@ pub fn plan(env: &mut JNIEnv, scan: jlong, paths: JObjectArray, plan: JObject) -
     scan.inputs.paths = texts(env, &paths)?.into_iter().map(Into::into).collect();
     let planned = scan.plan(split_size)?;
     for (task, hosts) in planned.tasks {
-        catching(env, |env| {
-            let task = env.byte_array_from_slice(&task.to_bytes())?;
-            let hosts = string_array(env, &hosts)?;
-            let arguments = [(&task).into(), (&hosts).into()];
-            env.call_method(&plan, "add", "([B[Ljava/lang/String;)V", &arguments)?
-                .v()
-        })?;
+        add_task(env, &plan, &task.to_bytes(), &hosts)?;
     }
     Ok(planned.splits as jlong)
+}
+
+pub fn add_task(env: &mut JNIEnv, plan: &JObject, task: &[u8], hosts: &[String]) -> Result<()> {
+    catching(env, |env| {
+        let (task, hosts) = (env.byte_array_from_slice(task)?, string_array(env, hosts)?);
+        let arguments = [(&task).into(), (&hosts).into()];
+        env.call_method(plan, "add", "([B[Ljava/lang/String;)V", &arguments)?
+            .v()
+    })
 }
 
 pub fn first_pass<'a>(

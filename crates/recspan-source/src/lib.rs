@@ -52,7 +52,7 @@ pub use error::{Error, ErrorKind};
 pub use filter::ListOptions;
 pub use folder::{Claim, Folder, Upload};
 pub use hidden::{SkipCounter, Skipped};
-pub use host::{Host, HostFile};
+pub use host::{Host, HostFile, HostOutput};
 pub use local::{allow_mapped_reading, open_file_limit, widen_pipe};
 pub use message::Message;
 pub use options::StorageOptions;

@@ -257,3 +257,16 @@ impl Location {
         )
     }
 }
+
+/// What decides the group of something new at `at`: on HDFS, the nearest folder above it. The store
+/// is asked only if the group matters to `access`.
+pub(crate) fn place_of(at: &Location, access: Access) -> Result<Access, Error> {
+    if access.depends_on_group() {
+        for parent in at.path().ancestors().skip(1) {
+            if let Some(status) = at.with_path(parent).find()? {
+                return Ok(status.access);
+            }
+        }
+    }
+    Ok(Access::default())
+}

@@ -17,9 +17,8 @@ pub(super) use self::viewfs::ViewFs;
 pub(super) use self::webhdfs::WebHdfs;
 use super::conf::{self, Conf};
 use crate::store::{
-    Child, ChildStatus, Children, Kind, Location, Status, TEMPORARY_PREFIX, path_order,
+    Child, ChildStatus, Children, Kind, Status, TEMPORARY_PREFIX, path_order, place_of,
 };
-use crate::{Access, Error};
 
 const NANOS_PER_MILLI: i128 = 1_000_000;
 
@@ -35,19 +34,6 @@ fn in_path_order(mut listing: Vec<(String, Status)>) -> Children {
             status: ChildStatus::Known(status),
         })
     }))
-}
-
-/// What decides the group of something new at `at`: on HDFS, the nearest folder above it. The
-/// NameNode is asked only if the group matters to `access`.
-fn place_of(at: &Location, access: Access) -> Result<Access, Error> {
-    if access.depends_on_group() {
-        for parent in at.path().ancestors().skip(1) {
-            if let Some(status) = at.with_path(parent).find()? {
-                return Ok(status.access);
-            }
-        }
-    }
-    Ok(Access::default())
 }
 
 /// Where a file is written until it is complete.

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use recspan_source::{Folder, message};
+use recspan_source::{Folder, is_remote, message};
 
 use super::lines::{InputLine, Line};
 use super::manifest::{self, Manifest, Section};
@@ -95,7 +95,11 @@ fn still_holds(Section { input: then, .. }: &Section, input: Option<&Input>) -> 
     let how = match input.map(InputLine::of) {
         None => "has gone or been left out",
         Some(_) if then.version.is_none() => "is a pipe, and may have changed",
-        Some(now) if now.place_crc32 != then.place_crc32 => {
+        // Clients differ in what they call a cluster, but a URL means one place to all.
+        Some(now)
+            if now.place_crc32 != then.place_crc32
+                && !(now.path == then.path && is_remote(now.path.as_ref())) =>
+        {
             "has been replaced by one in another place"
         }
         Some(now) if now.version != then.version => "has changed",

@@ -3,6 +3,7 @@ package recspan.internal;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.io.OutputStream;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
@@ -14,9 +15,13 @@ import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.BlockLocation;
+import org.apache.hadoop.fs.ChecksumFileSystem;
+import org.apache.hadoop.fs.FileContext;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Options.Rename;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.security.AccessControlException;
 import org.apache.hadoop.security.UserGroupInformation;
 
@@ -32,6 +37,8 @@ final class HadoopFiles {
 
   private final Configuration conf;
   private final Runnable heartbeat;
+  /** Only a job that writes needs them, and a local file system may start a process for each. */
+  private final boolean listsModes;
   private final Thread owner = Thread.currentThread();
   private final ClassLoader loader = owner.getContextClassLoader();
   private final UserGroupInformation user;
@@ -41,7 +48,8 @@ final class HadoopFiles {
   private volatile Throwable fatal;
 
   /** The heartbeat runs before each read. If it throws, the scan ends with that exception. */
-  HadoopFiles(Configuration conf, Runnable heartbeat) throws IOException {
+  HadoopFiles(Configuration conf, Runnable heartbeat, boolean listsModes) throws IOException {
+    this.listsModes = listsModes;
     this.conf = conf;
     this.heartbeat = heartbeat;
     user = UserGroupInformation.getCurrentUser();
@@ -115,15 +123,31 @@ final class HadoopFiles {
     return new Path(path).getFileSystem(conf);
   }
 
+  /** One that writes no checksum files beside ours. */
+  private FileSystem rawSystemOf(String path) throws IOException {
+    FileSystem system = systemOf(path);
+    return system instanceof ChecksumFileSystem
+        ? ((ChecksumFileSystem) system).getRawFileSystem()
+        : system;
+  }
+
+  private FsPermission permissionOf(long mode) {
+    return new FsPermission((short) mode).applyUMask(FsPermission.getUMask(conf));
+  }
+
+  private Listed listed(FileStatus status) {
+    return new Listed(status, listsModes);
+  }
+
   // The native library calls what follows.
 
   Listed status(String path) throws IOException {
-    return unlessEnded(() -> new Listed(systemOf(path).getFileStatus(new Path(path))));
+    return unlessEnded(() -> listed(systemOf(path).getFileStatus(new Path(path))));
   }
 
   Listed[] list(String path) throws IOException {
     FileStatus[] children = unlessEnded(() -> systemOf(path).listStatus(new Path(path)));
-    return Arrays.stream(children).map(Listed::new).toArray(Listed[]::new);
+    return Arrays.stream(children).map(this::listed).toArray(Listed[]::new);
   }
 
   BlockLocation[] blocks(String path, long size) throws IOException {
@@ -137,6 +161,46 @@ final class HadoopFiles {
 
   Stream open(String path, long start) throws IOException {
     return new Stream(unlessEnded(() -> new OpenFile(systemOf(path), new Path(path), start)));
+  }
+
+  Output create(String path, long mode) throws IOException {
+    FileSystem system = unlessEnded(() -> rawSystemOf(path));
+    Path file = new Path(path);
+    return new Output(
+        asUser(
+            () ->
+                system.create(
+                    file,
+                    permissionOf(mode),
+                    false,
+                    1 << 16,
+                    system.getDefaultReplication(file),
+                    system.getDefaultBlockSize(file),
+                    null)));
+  }
+
+  Object makeFolder(String path, long mode) throws IOException {
+    return unlessEnded(() -> rawSystemOf(path).mkdirs(new Path(path), permissionOf(mode)));
+  }
+
+  void rename(String from, String to) throws IOException {
+    Path source = new Path(from);
+    Path target = new Path(to);
+    unlessEnded(
+        () -> {
+          FileSystem system = rawSystemOf(from);
+          // FileSystem.rename does not replace a file, and FileContext's does so in one step.
+          if (!system.rename(source, target)) {
+            FileContext.getFileContext(system.getUri(), conf)
+                .rename(source, target, Rename.OVERWRITE);
+          }
+          return null;
+        });
+  }
+
+  /** It works after the scan has ended too, so that a killed task can clear up. */
+  Object remove(String path) throws IOException {
+    return asUser(() -> rawSystemOf(path).delete(new Path(path), false));
   }
 
   /** The kind of a failure, and its message. */
@@ -167,15 +231,48 @@ final class HadoopFiles {
     final String name;
     final boolean isDirectory;
     final long size;
-    final long modifiedSeconds;
+    final long modifiedMillis;
     final long blockSize;
+    final int mode;
+    /** Null if the mode was not asked for. */
+    final String group;
 
-    Listed(FileStatus status) {
+    Listed(FileStatus status, boolean withMode) {
       name = status.getPath().getName();
       isDirectory = status.isDirectory();
       size = status.getLen();
-      modifiedSeconds = status.getModificationTime() / 1000;
+      // Object stores give a finer time than seconds in listings only.
+      long modified = status.getModificationTime();
+      boolean isExact = "hdfs".equals(status.getPath().toUri().getScheme());
+      modifiedMillis = isExact ? modified : modified / 1000 * 1000;
+      mode = withMode ? status.getPermission().toShort() : 0;
+      group = withMode ? status.getGroup() : null;
       blockSize = status.getBlockSize();
+    }
+  }
+
+  /** A file that is being written. */
+  final class Output {
+    private final OutputStream stream;
+
+    Output(OutputStream stream) {
+      this.stream = stream;
+    }
+
+    void write(byte[] bytes) throws IOException {
+      unlessEnded(
+          () -> {
+            stream.write(bytes);
+            return null;
+          });
+    }
+
+    void close() throws IOException {
+      asUser(
+          () -> {
+            stream.close();
+            return null;
+          });
     }
   }
 

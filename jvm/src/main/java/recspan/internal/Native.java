@@ -25,6 +25,10 @@ final class Native {
 
   static native byte[] firstPass(long scan, byte[] task) throws IOException;
 
+  static native String[] clean(long scan, String[] paths, Scheduler scheduler) throws IOException;
+
+  static native byte[] cleanTask(long scan, byte[] task) throws IOException;
+
   static native void summarise(long scan, byte[] task, Parts parts) throws IOException;
 
   static native long newStage(long scan, String kind);

@@ -21,7 +21,7 @@ public final class Options implements Serializable {
   /** Only the driver can read this list, so it does not travel. */
   private transient String filesFrom;
 
-  /** The command is "stats", "check" or "read". */
+  /** The command is "stats", "check", "clean" or "read". */
   public Options(String command) {
     this.command = command;
   }

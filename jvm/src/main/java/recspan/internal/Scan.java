@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 
 /**
@@ -23,7 +24,7 @@ public final class Scan implements AutoCloseable {
   public Scan(Options options, Configuration conf, Runnable heartbeat) throws IOException {
     Library.load();
     this.options = options;
-    files = new HadoopFiles(conf, heartbeat);
+    files = new HadoopFiles(conf, heartbeat, options.command.equals("clean"));
     handle = Native.newScan(options.command, options.literal(), options.escaped(), files);
   }
 
@@ -31,6 +32,11 @@ public final class Scan implements AutoCloseable {
   public static int liveNativeObjects() {
     Library.load();
     return Native.liveHandles();
+  }
+
+  /** A path as every machine of the cluster understands it. */
+  public static String qualified(String path, Configuration conf) throws IOException {
+    return new HadoopFiles(conf, () -> {}, false).qualified(path);
   }
 
   /** The longest record that is given a value. */
@@ -50,15 +56,35 @@ public final class Scan implements AutoCloseable {
 
   /** Lists these paths and those of {@code files_from}, and divides the files into tasks. */
   public Plan plan(List<String> paths) throws IOException {
+    String[] all = withListed(paths);
+    Plan plan = new Plan();
+    plan.splits = files.around(() -> Native.plan(handle, all, plan));
+    return plan;
+  }
+
+  /**
+   * Cleans the files, and returns the rows in JSON. The function has {@link #cleanTask} run on each
+   * task of a plan, and returns the results.
+   */
+  public List<String> clean(List<String> paths, Function<Plan, List<byte[]>> runTasks)
+      throws IOException {
+    String[] all = withListed(paths);
+    return Arrays.asList(files.around(() -> Native.clean(handle, all, new Scheduler(runTasks))));
+  }
+
+  /** Writes the files of one task of {@link #clean}. */
+  public byte[] cleanTask(byte[] task) throws IOException {
+    return files.around(() -> Native.cleanTask(handle, task));
+  }
+
+  private String[] withListed(List<String> paths) throws IOException {
     List<String> all = new ArrayList<>(paths);
     all.addAll(Arrays.asList(Native.listedPaths(handle)));
     if (all.isEmpty() && !options.hasListOfFiles()) {
       throw new IllegalArgumentException("no paths were given; name some, or pass files_from");
     }
     for (int i = 0; i < all.size(); i++) all.set(i, files.qualified(all.get(i)));
-    Plan plan = new Plan();
-    plan.splits = files.around(() -> Native.plan(handle, Options.array(all), plan));
-    return plan;
+    return Options.array(all);
   }
 
   /** What must be summarised of a task before later ones can be read, or null. */

@@ -50,6 +50,11 @@ final class ClusterScan implements Serializable {
         .map(row -> new String(row, StandardCharsets.UTF_8));
   }
 
+  /** Has the executors write the files of each task. */
+  List<byte[]> cleaned(Plan plan) {
+    return LocatedTasks.of(context, plan).map(task -> openInTask().cleanTask(task)).collect();
+  }
+
   /** Tells each split how it starts, where that takes a first pass. The executors make the pass. */
   void findEntrances(Scan onDriver, Plan plan) throws IOException {
     Plan firstPass = new Plan();

@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -21,7 +22,7 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * {@code recspan stats} and {@code recspan check} on a cluster. Both give the rows of the command's
+ * {@code recspan stats}, {@code check} and {@code clean} on a cluster. They give the rows of the command's
  * {@code --format json}, in the same order. A file that fails is a row of type "error".
  *
  * <p>Paths are files, directories and globs on any of Hadoop's file systems; they are listed at
@@ -29,6 +30,8 @@ import org.apache.spark.sql.types.StructType;
  * a number, a boolean, or a collection of those. A name with a dot is a Hadoop setting.
  */
 public final class Recspan {
+  private static final int FAILURES_IN_A_MESSAGE = 5;
+
   private Recspan() {}
 
   /** Measures the records of each file, and of all together. */
@@ -67,20 +70,61 @@ public final class Recspan {
     return check(spark, FromScala.list(paths), FromScala.map(options));
   }
 
+  /**
+   * Writes the folders of {@code recspan clean} at once, and returns its rows.
+   *
+   * @throws UncheckedIOException if a file fails or the budget is exceeded, so that there is no
+   *     {@code _SUCCESS}
+   */
+  public static Dataset<Row> clean(
+      SparkSession spark, List<String> paths, String out, Map<String, ?> options) {
+    try {
+      Map<String, Object> others = new HashMap<>(options);
+      Object quarantine = others.remove("quarantine");
+      Request request = new Request("clean", spark, new ArrayList<>(paths), others);
+      request.addFolder("out", out);
+      request.addFolder("quarantine", quarantine);
+      Dataset<Row> rows = parsed("clean", spark.createDataset(request.clean(), Encoders.STRING()));
+      String isFailure = "type IN ('error', 'finding') OR NOT within";
+      List<String> failures = rows.where(isFailure).toJSON().takeAsList(FAILURES_IN_A_MESSAGE);
+      if (!failures.isEmpty()) throw new IOException(out + " has no _SUCCESS: " + failures);
+      return rows.where("type != 'outcome'");
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure.getMessage(), failure);
+    }
+  }
+
+  /** For one path. */
+  public static Dataset<Row> clean(
+      SparkSession spark, String path, String out, Map<String, ?> options) {
+    return clean(spark, Collections.singletonList(path), out, options);
+  }
+
+  /** For Scala's collections. */
+  public static Dataset<Row> clean(
+      SparkSession spark,
+      scala.collection.Seq<String> paths,
+      String out,
+      scala.collection.Map<String, ?> options) {
+    return clean(spark, FromScala.list(paths), out, FromScala.map(options));
+  }
+
   private static Dataset<Row> rows(
       String command, SparkSession spark, List<String> paths, Map<String, ?> options) {
     try {
       Request request = new Request(command, spark, new ArrayList<>(paths), options);
       JavaRDD<String> json = request.distribute().rows(request.plan());
-      Map<String, String> strict = Collections.singletonMap("mode", "FAILFAST");
-      Column row = functions.from_json(functions.col("value"), schemaOf(command), strict);
-      // Selecting each field of the struct would parse the text once for each.
-      return spark
-          .createDataset(json.rdd(), Encoders.STRING())
-          .select(functions.inline(functions.array(row)));
+      return parsed(command, spark.createDataset(json.rdd(), Encoders.STRING()));
     } catch (IOException failure) {
       throw new UncheckedIOException(failure.getMessage(), failure);
     }
+  }
+
+  private static Dataset<Row> parsed(String command, Dataset<String> json) throws IOException {
+    Map<String, String> strict = Collections.singletonMap("mode", "FAILFAST");
+    Column row = functions.from_json(functions.col("value"), schemaOf(command), strict);
+    // Selecting each field of the struct would parse the text once for each.
+    return json.select(functions.inline(functions.array(row)));
   }
 
   /** scripts/row_schemas.py writes these files. */

@@ -66,6 +66,18 @@ final class Request {
     }
   }
 
+  /** Adds an option that names a folder, which executors must find too. */
+  void addFolder(String name, Object path) throws IOException {
+    if (path != null) options.add(name, Scan.qualified(path.toString(), conf));
+  }
+
+  /** The rows in JSON. */
+  List<String> clean() throws IOException {
+    try (Scan scan = open()) {
+      return scan.clean(paths, distribute()::cleaned);
+    }
+  }
+
   /** Makes the options and settings available to executors. */
   ClusterScan distribute() {
     JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());

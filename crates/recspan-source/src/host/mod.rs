@@ -1,5 +1,7 @@
 //! A store whose I/O is done by the program that embeds recspan, such as Hadoop's `FileSystem`.
 
+mod writing;
+
 use std::ffi::OsStr;
 use std::io::{self, Read};
 use std::ops::Range;
@@ -8,8 +10,9 @@ use std::sync::Arc;
 
 use crate::store::{
     Child, ChildStatus, Children, Depth, Kind, Location, Reader, Sink, Status, Store, path_order,
+    place_of,
 };
-use crate::{BlockLayout, Error, ErrorKind, Source, StoredBlock, WriteOptions};
+use crate::{Access, BlockLayout, Error, ErrorKind, Source, StoredBlock, WriteOptions};
 
 /// The file systems of the embedding program. Any thread may call it.
 ///
@@ -27,6 +30,24 @@ pub trait Host: Send + Sync {
 
     /// Reads a file from `start` to its end. The reader is often dropped sooner.
     fn read_from(&self, path: &str, start: u64) -> io::Result<Box<dyn Read + Send>>;
+
+    /// Starts a file and its parents. The host's umask applies to `mode`.
+    fn create(&self, path: &str, mode: u32) -> io::Result<Box<dyn HostOutput>>;
+
+    /// Makes a folder and its parents.
+    fn make_folder(&self, path: &str, mode: u32) -> io::Result<()>;
+
+    /// Moves a file, in place of any that is there.
+    fn rename(&self, from: &str, to: &str) -> io::Result<()>;
+
+    /// Removes a file or an empty folder.
+    fn remove(&self, path: &str) -> io::Result<()>;
+}
+
+/// A file that a [`Host`] is writing.
+pub trait HostOutput: io::Write + Send {
+    /// Returns once the store has all of it. It may be called again.
+    fn close(&mut self) -> io::Result<()>;
 }
 
 /// A file or directory, as a [`Host`] describes it.
@@ -38,20 +59,28 @@ pub struct HostFile {
     pub is_directory: bool,
     /// In bytes.
     pub size: u64,
-    /// Seconds since 1970. Object stores give a finer time in listings only.
+    /// Milliseconds since 1970, as far as a listing and a look at one file agree on them.
     pub modified: i64,
     /// In bytes.
     pub block_size: u64,
+    /// Its Unix mode and its group, where they were asked for.
+    pub owners: Option<(u32, String)>,
 }
 
 impl From<&HostFile> for Status {
     fn from(file: &HostFile) -> Self {
+        let access = |(mode, group): &(u32, String)| Access::of(*mode, group, file.is_directory);
+        let access = file.owners.as_ref().map(access).unwrap_or_default();
         if file.is_directory {
-            return Self::of_kind(Kind::Directory);
+            return Self {
+                access,
+                ..Self::of_kind(Kind::Directory)
+            };
         }
         Self {
+            access,
             size: file.size,
-            modified: i128::from(file.modified) * 1_000_000_000,
+            modified: i128::from(file.modified) * 1_000_000,
             block_size: Some(file.block_size),
             ..Self::of_kind(Kind::File)
         }
@@ -144,9 +173,24 @@ impl Store for HostStore {
         })
     }
 
-    fn create(&self, file: &Location, _: WriteOptions) -> Result<Box<dyn Sink>, Error> {
-        let message = "the host's file systems are only read; write with the recspan command";
-        Err(file.error(ErrorKind::Unsupported, message))
+    fn create(&self, file: &Location, options: WriteOptions) -> Result<Box<dyn Sink>, Error> {
+        writing::create(&self.0, file, options.access)
+    }
+
+    fn has_modes(&self, _: &Location) -> bool {
+        true
+    }
+
+    fn make_folder(&self, folder: &Location, access: Access) -> Result<bool, Error> {
+        if folder.find()?.is_some() {
+            return Ok(false);
+        }
+        let mode = access.folder_mode(place_of(folder, access)?);
+        ask(folder, |path| self.0.make_folder(path, mode)).map(|()| true)
+    }
+
+    fn remove(&self, at: &Location) -> Result<(), Error> {
+        ask(at, |path| self.0.remove(path))
     }
 }
 
