@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use std::thread;
 
 use recspan_core::Framing;
-use recspan_source::{SkipCounter, is_remote, open_file_limit};
+use recspan_source::{SkipCounter, is_remote, message, open_file_limit};
 
 use crate::content::Input;
 use crate::error::{Error, ErrorKind, Result};
@@ -44,8 +44,8 @@ impl<'a> Job<'a> {
         inputs.list.validate()?;
         let asked = inputs.threads.map(NonZeroUsize::get);
         if asked.is_some_and(|threads| threads > Inputs::MAX_THREADS) {
-            return Err(Error::invalid(format!(
-                "--threads takes at most {}",
+            return Err(Error::invalid(message!(threads;
+                "{threads} takes at most {}",
                 Inputs::MAX_THREADS
             )));
         }
