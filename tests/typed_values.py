@@ -24,7 +24,22 @@ class Moment:
     offset: timedelta = timedelta()
 
 
-ODDITIES = ["", " ", "NULL", "null", "NA", "\\N", "-", ".", "+", "x", "true", "0x1F", "1_000", "７"]
+ODDITIES = [
+    "",
+    " ",
+    "NULL",
+    "null",
+    "NA",
+    "\\N",
+    "-",
+    ".",
+    "+",
+    "x",
+    "true",
+    "0x1F",
+    "1_000",
+    "\uff17",
+]
 BYTES = "0011223456789" * 2 + "--++..,,::// \teETZz_x"
 
 
