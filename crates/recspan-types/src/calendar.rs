@@ -24,7 +24,11 @@ pub struct Civil {
 
 impl Civil {
     pub fn date_exists(&self) -> bool {
-        let is_leap = self.year % 4 == 0 && (self.year % 100 != 0 || self.year % 400 == 0);
+        let is_leap = self.year.is_multiple_of(if self.year.is_multiple_of(100) {
+            400
+        } else {
+            4
+        });
         let last = least_days(self.month) + u8::from(self.month == 2 && is_leap);
         self.year >= 1 && (1..=last).contains(&self.day)
     }

@@ -3,6 +3,7 @@
 mod assignments;
 pub(crate) mod duckdb;
 mod options;
+mod values;
 mod vocabulary;
 
 use recspan_types::{Field, Fill, Table};

@@ -12,6 +12,7 @@ mod limit;
 mod rules;
 mod schema;
 mod statement;
+mod told;
 
 pub(crate) use codec::{hadoop_extension, misread_codec};
 pub(crate) use doubts::Doubts;
@@ -20,8 +21,8 @@ pub use given::{FieldLimit, Load};
 pub use limit::Limit;
 pub use recspan_engine::Engine;
 pub use schema::Schema;
-pub(crate) use schema::{can_be_told, takes_several_nulls};
 pub(crate) use statement::{Loading, Opening};
+pub(crate) use told::{can_be_told, takes_several_nulls};
 
 impl From<recspan_engine::UnknownEngine> for crate::Error {
     fn from(unknown: recspan_engine::UnknownEngine) -> Self {
