@@ -124,7 +124,9 @@ impl Writer<'_> {
             }
             Slot::Skip => {
                 let is_closed = |line| {
-                    quote.is_none_or(|quote| count_unescaped(&[quote], line, escape) % 2 == 0)
+                    quote.is_none_or(|quote| {
+                        count_unescaped(&[quote], line, escape).is_multiple_of(2)
+                    })
                 };
                 let mut lines = call.title.split(|byte| b"\r\n".contains(byte));
                 count(dialect.skip_lines).filter(|_| lines.all(is_closed))
