@@ -376,3 +376,19 @@ fn names_and_widths_are_those_of_the_decoded_values() {
         );
     }
 }
+
+#[test]
+fn padded_quotes_around_nothing_are_an_empty_value() {
+    let dialect = Dialect::default().with_style(QuoteStyle::Padded);
+    let book = Rulebook {
+        framing: Framing::lines().with_csv(dialect).unwrap(),
+        table: Some(Table {
+            measures_columns: true,
+            ..Table::default()
+        }),
+        ..Rulebook::default()
+    };
+    let content = "1,a long value\n2, \"\"\n3,\"\"  \n".repeat(100);
+    let tally = judge(&book, content.as_bytes(), &mut Rng::with_seed(0)).1;
+    assert_eq!(tally.columns.columns[1].empty, 200);
+}

@@ -37,7 +37,8 @@ struct Run {
     columns: usize,
     terminator_width: u16,
     first_number: u64,
-    may_have_quoted_empty: bool,
+    /// How many lengths, from 2 up, a field may have whose value is empty.
+    empty_lengths: u16,
 }
 
 impl Grid {
@@ -54,7 +55,12 @@ impl Grid {
         chunk.list_fields(records.clone(), &mut self.bitmap, &mut self.starts);
         let skips_blank = book.table.as_ref().is_some_and(|table| table.skips_blank);
         let is_skipped = |row| skips_blank && chunk.value(row).is_empty();
-        let may_have_quoted_empty = book.dialect().has_quotes() && chunk.may_have_quoted_empty();
+        let is_padded = (chunk.framer.quotes())
+            .is_some_and(|quotes| quotes.padding.iter().any(|&word| word != 0));
+        let empty_lengths = match book.dialect().has_quotes() && chunk.may_have_quoted_empty() {
+            true if is_padded => u16::MAX - 2,
+            may_be_pair => may_be_pair.into(),
+        };
         let ends_alike = chunk.framer.ends().shared().is_some();
         let (mut row, mut field) = (records.start, 0);
         while row < records.end {
@@ -78,7 +84,7 @@ impl Grid {
                 columns: count,
                 terminator_width: width as u16,
                 first_number: number + (row - records.start) as u64,
-                may_have_quoted_empty,
+                empty_lengths,
             };
             columns.count_rows(count as u64, rows as u64);
             columns.make_room(count);
@@ -110,11 +116,6 @@ impl Grid {
         self.flags.resize(run.fields.len(), 0);
 
         let starts = &self.starts[run.fields.start..=run.fields.end];
-        let pair_of_quotes = if run.may_have_quoted_empty {
-            2
-        } else {
-            u16::MAX
-        };
         chunk.kernel.vectorise(
             #[inline(always)]
             || {
@@ -127,7 +128,9 @@ impl Grid {
                         let step = next[at].wrapping_sub(own[at]);
                         let stored = step.wrapping_sub(gaps[at]);
                         empty[at] = empty[at].wrapping_add(u16::from(stored == 0));
-                        flags[at] = u8::from((step > bounds[at]) | (stored == pair_of_quotes));
+                        flags[at] = u8::from(
+                            (step > bounds[at]) | (stored.wrapping_sub(2) < run.empty_lengths),
+                        );
                     }
                 }
             },
