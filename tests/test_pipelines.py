@@ -40,7 +40,11 @@ def test_no_copy_on_hdfs_is_more_open_than_its_input(cli, hdfs_env, tmp_path, sc
     aside = ["", "manifest.recspan", "records/own.quarantined"]
     assert [mode_of(f"out.quarantine/{name}") for name in aside] == ["700", "600", "600"]
     listing = json.loads(folder.call("GET", "out.quarantine", "LISTSTATUS"))["FileStatuses"]
-    assert [file["pathSuffix"] for file in listing["FileStatus"]] == ["manifest.recspan", "records"]
+    assert [file["pathSuffix"] for file in listing["FileStatus"]] == [
+        "manifest.recspan",
+        "records",
+        "rejects.csv",
+    ]
 
     cli.run("clean", f"{url}/in/own", "--out", tmp_path / "down", env=env)
     assert (tmp_path / "down/own").stat().st_mode & 0o777 == 0o600

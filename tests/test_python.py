@@ -82,7 +82,7 @@ def test_keywords_are_the_commands_options(cli, command):
 def test_shard_and_read_by_line(tmp_path):
     path = tmp_path / "a.csv"
     path.write_bytes(b'h\n"a\nb"\nc\n')
-    rows = recspan.shard(path, tmp_path / "o", csv=True, header=True, size=8, out_codec="gzip")
+    _, *rows = recspan.shard(path, tmp_path / "o", csv=True, header=True, size=8, out_codec="gzip")
     assert [row.records for row in rows] == [2, 2]
     assert [record.value for record in recspan.read(rows[1].out)] == [b"h", b"c"]
     assert list(recspan.read(path, csv=True, line=4, context=1)) == [
@@ -99,7 +99,7 @@ def test_clean_restore_and_report(tmp_path):
     [restored] = recspan.restore(tmp_path / "good", out=tmp_path / "back")
     assert restored.content_bytes == original.stat().st_size
     assert (tmp_path / "back/events.jsonl").read_bytes() == original.read_bytes()
-    [checked] = recspan.report(original, tmp_path / "page.html", max_length="10k")
+    *_, checked = recspan.report(original, tmp_path / "page.html", max_length="10k")
     assert checked.findings == 1
     assert "events.jsonl" in (tmp_path / "page.html").read_text()
 
