@@ -114,7 +114,10 @@ def test_a_file_of_many_buffers(cli, tmp_path, dialect, options):
     for segment in (4099, "300k", "1g"):
         [row] = by_path(cli.rows("stats", path, *options, "--segment-size", segment), "file")[path]
         assert (row["records"], row["sum"]) == (len(expected), sum(size for _, size in expected))
-    assert not cli.findings("check", path, *options, "--max-length", "1m")
+    # Its rows are ragged and end in any way, and by chance some values have the shape of rows.
+    allowed = ["--allow", "wrong_format", "--allow", "unclosed_quote"]
+    found = cli.findings("check", path, *options, *allowed)
+    assert "stray_quote" not in [row["kind"] for rows in found.values() for row in rows]
 
 
 def test_check_finds_the_quotes_that_python_never_sees_closed(cli, tmp_path):
@@ -125,10 +128,11 @@ def test_check_finds_the_quotes_that_python_never_sees_closed(cli, tmp_path):
         if parse(data.removeprefix(BOM) + b"\nz", {})[-1] != b"z"
     }
     assert 0 < len(unclosed) < len(files)
-    found = cli.findings("check", tmp_path, "--csv", "--max-length", "1m")
-    assert unclosed == {
-        path for path, rows in found.items() if "unclosed_quote" in [row["kind"] for row in rows]
-    }
+    found = cli.findings("check", tmp_path, "--csv", "--allow", "wrong_format")
+    kinds = {path: {row["kind"] for row in rows} for path, rows in found.items()}
+    # After a misplaced quote `check` recovers, so it may blame an earlier one than Python would.
+    misquoted = {path for path in kinds if kinds[path] & {"unclosed_quote", "stray_quote"}}
+    assert unclosed <= misquoted < set(files)
 
 
 def test_verify_flags_exactly_the_files_that_a_line_reader_tears(cli, tmp_path):
