@@ -60,7 +60,18 @@ fn clean_and_restore(
     let mut options = CleanOptions::new(&out);
     (inputs.load.max_length, inputs.load.header) = (Some(limit), Some(false));
     inputs.load.min_rows = Some(0);
-    inputs.load.allow = vec![recspan::FindingKind::WrongFormat];
+    // The model knows only of lengths and quotes.
+    inputs.load.allow = {
+        use recspan::FindingKind::*;
+        vec![
+            WrongFormat,
+            FieldCount,
+            InvalidEncoding,
+            NulByte,
+            LineEnding,
+            BlankRecord,
+        ]
+    };
     options.separate_json = separate_json;
     // Random content can look like some other format.
     (options.force, options.sync) = (true, false);

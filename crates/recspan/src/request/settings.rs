@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::num::NonZeroU64;
 
-use recspan_source::message;
+use recspan_source::{Message, message};
 
 use super::path_list::with_listed;
 use super::table::Values;
@@ -231,7 +231,7 @@ impl Values {
     fn selections(&self, inputs: &Inputs) -> Result<Vec<Selection>> {
         if self.split.len() > 1 && inputs.stored_bytes().is_none() {
             return Err(Error::invalid(
-                "a pipe can be read only once; give one --split, or save it to a file first",
+                message!(split; "a pipe can be read only once; give one {split}, or save it to a file first"),
             ));
         }
         if !self.split.is_empty() {
@@ -243,7 +243,9 @@ impl Values {
             .or(bytes(self.at).map(Selection::At));
         match (one.or(self.line.map(Selection::Line)), self.context) {
             (Some(one), Some(context)) => Ok(vec![one.with_context(context)?]),
-            (None, Some(_)) => Err(Error::invalid("--context needs --line, --number or --at")),
+            (None, Some(_)) => Err(Error::invalid(
+                message!(context, line, number, at; "{context} needs {line}, {number} or {at}"),
+            )),
             (one, None) => Ok(vec![one.unwrap_or(Selection::All)]),
         }
     }
@@ -251,7 +253,7 @@ impl Values {
     fn out(&self) -> Result<OsString> {
         self.out
             .clone()
-            .ok_or_else(|| Error::invalid("--out is required"))
+            .ok_or_else(|| Error::invalid(message!(out; "{out} is required")))
     }
 
     fn clean(&self) -> Result<CleanOptions> {
@@ -272,7 +274,9 @@ impl Values {
         let size = self.size.map(|size| ShardSize::Bytes(size.0));
         let size = size.or(self.parts.map(ShardSize::Parts));
         let size = size.ok_or_else(|| {
-            Error::invalid("say how large the shards are, with --size or --parts")
+            Error::invalid(
+                message!(size, parts; "say how large the shards are, with {size} or {parts}"),
+            )
         })?;
         let mut options = ShardOptions::new(self.out()?, size);
         options.out_codec = self.out_codec;
@@ -297,11 +301,10 @@ impl Values {
     fn plan(&self) -> Result<PlanOptions> {
         use PlannerName::{Mapred, Mapreduce, Spark};
         let planner = self.planner.unwrap_or(Mapreduce);
-        let only_for = |is_given: bool, flag: &str, planners: &[PlannerName], names: &str| {
+        let only_for = |is_given: bool, option: &str, planners: &[PlannerName], names: &str| {
             if is_given && !planners.contains(&planner) {
-                return Err(Error::invalid(format!(
-                    "{flag} would have no effect: it is for --planner {names}"
-                )));
+                let rest = message!(planner; " would have no effect: it is for {planner} {names}");
+                return Err(Error::invalid(Message::option(option).and(rest)));
             }
             Ok(())
         };
@@ -311,31 +314,26 @@ impl Values {
         let (partitions, cores) = (self.min_partitions, self.parallelism.map(NonZeroU64::get));
         only_for(
             split_size.is_some(),
-            "--split-size",
+            "split_size",
             &[Mapreduce],
             "mapreduce",
         )?;
         only_for(
             max_split_size.is_some(),
-            "--max-split-size",
+            "max_split_size",
             &[Mapreduce],
             "mapreduce",
         )?;
         only_for(
             least.is_some(),
-            "--min-split-size",
+            "min_split_size",
             &[Mapreduce, Mapred],
             "mapreduce or mapred",
         )?;
-        only_for(
-            partitions.is_some(),
-            "--min-partitions",
-            &[Mapred],
-            "mapred",
-        )?;
-        only_for(most.is_some(), "--max-partition-bytes", &[Spark], "spark")?;
-        only_for(open_cost.is_some(), "--open-cost", &[Spark], "spark")?;
-        only_for(cores.is_some(), "--parallelism", &[Spark], "spark")?;
+        only_for(partitions.is_some(), "min_partitions", &[Mapred], "mapred")?;
+        only_for(most.is_some(), "max_partition_bytes", &[Spark], "spark")?;
+        only_for(open_cost.is_some(), "open_cost", &[Spark], "spark")?;
+        only_for(cores.is_some(), "parallelism", &[Spark], "spark")?;
 
         let min_split_size = split_size.or(least).unwrap_or(1);
         let planner = match planner {

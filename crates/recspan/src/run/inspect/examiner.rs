@@ -151,7 +151,7 @@ impl Inspection {
         let judge = if origin == 0 {
             let sample = reading.backlog.at(0, Summary::OPENING_BYTES)?;
             opening.extend(sample.iter().take(Summary::OPENING_BYTES));
-            send(Step::Opened(load.dialect.clone(), doubts.clone()))?;
+            send(Step::Opened(load.dialect.clone(), doubts.clone().into()))?;
             Some(Judge::new(book, kernel))
         } else {
             send(Step::Begun { origin })?;

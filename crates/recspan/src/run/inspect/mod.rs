@@ -31,12 +31,14 @@ pub(crate) use examiner::Segment;
 pub(crate) use keeping::{Keeping, Kept, Sharing};
 pub(crate) use reading::Reading;
 
+type Adjust = dyn Fn(&mut FileLoad) -> Result<()> + Send + Sync;
+
 /// What is to be found out about each file.
 #[derive(Clone)]
 pub(crate) struct Inspection {
     load: Load,
     /// Changes a file's rules to those that the job needs.
-    adjust: Arc<dyn Fn(&mut FileLoad) -> Result<()> + Send + Sync>,
+    adjust: Arc<Adjust>,
     /// Set if records are measured too. Each file's own framing replaces this one's.
     measure: Option<Measure>,
     /// Set if observers are given the bytes too.
@@ -171,7 +173,7 @@ impl Inspected {
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Step {
     /// Starts a file's first segment.
-    Opened(FileDialect, Doubts),
+    Opened(FileDialect, Box<Doubts>),
     /// Starts any other. Offsets count from `origin`, which is also where it starts in the stored file.
     Begun {
         origin: u64,
