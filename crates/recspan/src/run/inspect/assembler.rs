@@ -84,7 +84,7 @@ impl<'a> Assembler<'a> {
                     ))
                 });
                 let load = self.load_for(dialect)?;
-                self.open((path, codec), load, doubts, kept.transpose()?, emit)?
+                self.open((path, codec), load, *doubts, kept.transpose()?, emit)?
             }
             (_, None) => return Ok(()),
             (Step::Left(exit), Some(mut file)) if exit.is_last_segment => {
