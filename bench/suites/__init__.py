@@ -36,5 +36,6 @@ SUITES: dict[str, Callable[[Bench], None]] = {
     "spark-merge": spark.merge,
     "spark-jar": jar.prose_on_hdfs,
     "spark-jar-local": jar.local_prose,
+    "spark-clean": jar.clean,
     "spark-jar-csv": jar.multi_line_csv,
 }

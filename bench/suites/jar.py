@@ -5,7 +5,7 @@ import statistics
 import subprocess
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -105,6 +105,38 @@ def local_prose(bench: Bench) -> None:
     """The same on a local file"""
     with bench.input(inputs.prose(), 4 * GB) as file, running(bench) as spark:
         race(bench, spark, str(file.path), file, target=6)
+
+
+def clean(bench: Bench) -> None:
+    """`Recspan.clean` against Spark's read, filter and write, on 1 GB of logs in HDFS"""
+    with cluster.hdfs() as hdfs, bench.input(inputs.logs(), GB / 4) as file:
+        urls = []
+        for number in range(4):
+            os.link(file.path, copy := bench.folder / f"part-{number}.log")
+            urls.append(hdfs.put(copy))
+        limit = max(file.lengths) - 1
+        kept = len(urls) * sum(count for length, count in file.lengths.items() if length <= limit)
+        with running(bench, hdfs) as spark:
+            jvm: Any = spark._jvm
+
+            def ours(out: str) -> None:
+                jvm.recspan.spark.Recspan.clean(
+                    spark._jsparkSession, urls, out, {"max_length": limit}
+                )
+
+            def theirs(out: str) -> None:
+                spark.read.text(urls).where(f"octet_length(value) <= {limit}").write.text(out)
+
+            seconds: dict[str, list[float]] = {"ours": [], "theirs": []}
+            for turn in range(1 + bench.runs):
+                for name, job in (("ours", ours), ("theirs", theirs)):
+                    out = f"{urls[0]}-{name}-{turn}"
+                    seconds[name].append(timed(partial(job, out))[0])
+                    if spark.read.text(out).count() != kept:
+                        bench.faults.append(f"{out} lacks some of its {kept} lines")
+    own, other = (statistics.median(each[1:]) for each in seconds.values())
+    label = "logs on HDFS, `Recspan.clean`: speed over Spark's own filter"
+    bench.report.at_least(label, other / own, 1, f"{own:.1f} s")
 
 
 def multi_line_csv(bench: Bench) -> None:

@@ -316,6 +316,13 @@ impl Chunk {
         )
     }
 
+    /// Like [`Self::line`], with no search, for a position in the value of `record` or at its end.
+    #[inline]
+    pub fn line_in(&self, record: usize, position: usize) -> u64 {
+        let feeds = self.feeds.as_ref();
+        self.first_line + feeds.map_or(record, |feeds| feeds.before(position)) as u64
+    }
+
     pub fn line(&self, position: usize) -> u64 {
         let feeds = match (&self.feeds, self.ends()) {
             (Some(feeds), _) => feeds.before(position),

@@ -107,6 +107,7 @@ fn text_key(value: &[u8]) -> i128 {
 pub(super) struct Tally {
     pub shape: Shape,
     is_padded: bool,
+    code: u64,
     pub count: u64,
     pub examples: Vec<Example>,
     /// The second are those under the twin of a date's layout.
@@ -206,11 +207,15 @@ impl Evidence {
 
     #[inline(always)]
     fn tally_of(&mut self, shape: Shape, is_padded: bool) -> &mut Tally {
-        let is_it = |tally: &Tally| tally.shape == shape && tally.is_padded == is_padded;
-        match self.tallies.iter().position(is_it) {
-            Some(at) => &mut self.tallies[at],
-            None => self.new_tally(shape, is_padded),
+        let (code, mut at) = (shape.code(is_padded), 0);
+        // `Iterator::position` is not inlined here, and then takes a seventh of the time.
+        while at < self.tallies.len() {
+            if self.tallies[at].code == code {
+                return &mut self.tallies[at];
+            }
+            at += 1;
         }
+        self.new_tally(shape, is_padded)
     }
 
     #[cold]
@@ -220,6 +225,7 @@ impl Evidence {
         self.tallies.push(Tally {
             shape,
             is_padded,
+            code: shape.code(is_padded),
             count: 0,
             examples: Vec::new(),
             extremes: Default::default(),

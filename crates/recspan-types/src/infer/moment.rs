@@ -80,6 +80,20 @@ impl Moment {
         self.flags & flag != 0
     }
 
+    /// A number that differs for each.
+    #[inline(always)]
+    pub fn code(self) -> u32 {
+        let (layout, mark) = match self.layout {
+            None => (0, 0),
+            Some(Layout::YearFirst(mark)) => (1, mark),
+            Some(Layout::DayFirst(mark)) => (2, mark),
+            Some(Layout::MonthFirst(mark)) => (3, mark),
+            Some(Layout::DayAndName(mark, is_full)) => (4 + u32::from(is_full), mark),
+            Some(Layout::NameAndDay(mark, is_full)) => (6 + u32::from(is_full), mark),
+        };
+        layout << 24 | u32::from(mark) << 16 | u32::from(self.flags)
+    }
+
     /// Whether ISO 8601 would not write its numbers, its clock and its zone so.
     pub fn is_unusual(self) -> bool {
         self.has(Self::HALF_DAY | Self::UNPADDED | Self::ZONE_UTC | Self::ZONE_SPACE)

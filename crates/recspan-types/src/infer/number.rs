@@ -85,6 +85,12 @@ impl Numeral {
     pub fn has(self, flag: u8) -> bool {
         self.flags & flag != 0
     }
+
+    /// A number that differs for each.
+    #[inline(always)]
+    pub fn code(self) -> u32 {
+        u32::from_le_bytes([self.decimal, self.group, self.flags, 0])
+    }
 }
 
 pub(super) struct Number {

@@ -41,6 +41,21 @@ pub(super) enum Shape {
 }
 
 impl Shape {
+    /// A number that differs for each, and is quicker to compare.
+    #[inline(always)]
+    pub fn code(self, is_padded: bool) -> u64 {
+        let (kind, detail) = match self {
+            Self::Number(numeral) => (0, numeral.code()),
+            Self::Moment(moment) => (1, moment.code()),
+            Self::Boolean(index, value) => (2, u32::from(index) << 1 | u32::from(value)),
+            Self::NullText(index, is_quoted) => (3, u32::from(index) << 1 | u32::from(is_quoted)),
+            Self::Uuid => (4, 0),
+            Self::Nested => (5, 0),
+            Self::Text => (6, 0),
+        };
+        u64::from(detail) << 8 | kind << 1 | u64::from(is_padded)
+    }
+
     pub fn has_short_year(self) -> bool {
         matches!(self, Self::Moment(moment) if moment.has(Moment::SHORT_YEAR))
     }

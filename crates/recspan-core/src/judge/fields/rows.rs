@@ -199,7 +199,9 @@ impl<'a> Rows<'a> {
     /// The line on which the row starts.
     pub fn line(&self, row: usize) -> u64 {
         match self.origin {
-            Origin::Chunk { chunk, first, .. } => chunk.line(chunk.value(first + row).start),
+            Origin::Chunk { chunk, first, .. } => {
+                chunk.line_in(first + row, chunk.value(first + row).start)
+            }
             Origin::Record { line, .. } => line,
         }
     }
@@ -220,7 +222,7 @@ impl<'a> Rows<'a> {
         match self.origin {
             Origin::Chunk { chunk, first, .. } => (
                 chunk.terminator(first + row),
-                chunk.line(chunk.value(first + row).end),
+                chunk.line_in(first + row, chunk.value(first + row).end),
             ),
             Origin::Record {
                 terminator,

@@ -11,7 +11,6 @@ use super::Place;
 const PARTS: usize = 256;
 const FIRST_SLOTS: usize = 16;
 
-/// It is empty if its place is 0.
 #[derive(Clone, Copy, Default)]
 #[repr(C, packed(4))]
 struct Slot {
@@ -22,6 +21,9 @@ struct Slot {
 
 #[derive(Clone, Default)]
 struct Part {
+    /// For each slot, 0 if it is empty, and else some bits of its key. A search reads only these
+    /// until one matches, and they stay in the cache where the slots cannot.
+    tags: Vec<u8>,
     slots: Vec<Slot>,
     filled: usize,
 }
@@ -59,46 +61,67 @@ impl Hashed {
             .0
             .get(hash as usize % PARTS)
             .filter(|part| part.filled > 0)?;
-        Some(part.slots[part.slot_for(hash, more)].place).filter(|&place| place != 0)
+        let at = part.slot_for(hash, more);
+        (part.tags[at] != 0).then(|| part.slots[at].place)
+    }
+
+    /// Has the processor fetch the memory of many keys at once, where a search waits for each.
+    pub fn fetch(&self, digests: impl Iterator<Item = Digest>) {
+        let mut read = 0;
+        for (hash, _) in digests.map(bits) {
+            if let Some(part) = self
+                .0
+                .get(hash as usize % PARTS)
+                .filter(|part| part.filled > 0)
+            {
+                let at = part.home_of(hash);
+                read ^= u32::from(part.tags[at]) ^ part.slots[at].more;
+            }
+        }
+        std::hint::black_box(read);
     }
 
     /// The key must be new.
     pub fn insert(&mut self, digest: Digest, place: Place) {
         let (hash, more) = bits(digest);
-        self.0.resize(PARTS, Part::default());
+        if self.0.is_empty() {
+            self.0.resize(PARTS, Part::default());
+        }
         let part = &mut self.0[hash as usize % PARTS];
         if part.filled * 20 >= part.slots.len() * 17 {
-            let larger = vec![Slot::default(); (part.slots.len() * 5 / 4).max(FIRST_SLOTS)];
-            let old = std::mem::replace(&mut part.slots, larger);
-            old.into_iter()
-                .filter(|slot| slot.place != 0)
-                .for_each(|slot| part.put(slot));
+            let larger = (part.slots.len() * 5 / 4).max(FIRST_SLOTS);
+            let tags = std::mem::replace(&mut part.tags, vec![0; larger]);
+            let slots = std::mem::replace(&mut part.slots, vec![Slot::default(); larger]);
+            let filled = tags.into_iter().zip(slots).filter(|(tag, _)| *tag != 0);
+            filled.for_each(|(_, slot)| part.put(slot));
         }
         part.put(Slot { hash, more, place });
         part.filled += 1;
     }
 }
 
+fn tag_of(hash: u64) -> u8 {
+    ((hash >> 8) as u8).max(1)
+}
+
 impl Part {
+    fn home_of(&self, hash: u64) -> usize {
+        ((u128::from(hash) * self.tags.len() as u128) >> 64) as usize
+    }
+
     /// The slot that has the key, or the empty one where it belongs.
     fn slot_for(&self, hash: u64, more: u32) -> usize {
-        let mut at = ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize;
-        while let slot = self.slots[at]
-            && slot.place != 0
-            && (slot.hash, slot.more) != (hash, more)
-        {
-            at = if at + 1 == self.slots.len() {
-                0
-            } else {
-                at + 1
-            };
+        let (mut at, tag) = (self.home_of(hash), tag_of(hash));
+        let has_key = |slot: Slot| (slot.hash, slot.more) == (hash, more);
+        while self.tags[at] != 0 && !(self.tags[at] == tag && has_key(self.slots[at])) {
+            at = if at + 1 == self.tags.len() { 0 } else { at + 1 };
         }
         at
     }
 
     fn put(&mut self, slot: Slot) {
         let at = self.slot_for(slot.hash, slot.more);
-        self.slots[at] = slot;
+        (self.tags[at], self.slots[at]) = (tag_of(slot.hash), slot);
     }
 }
 
@@ -115,7 +138,11 @@ mod tests {
             assert_eq!(keys.find(digest(place)), None);
             keys.insert(digest(place), place);
             if place > 10_000 && place % 1000 == 0 {
-                let bytes: usize = keys.0.iter().map(|part| size_of_val(&part.slots[..])).sum();
+                let bytes: usize = keys
+                    .0
+                    .iter()
+                    .map(|part| size_of_val(&part.slots[..]) + part.tags.len())
+                    .sum();
                 assert!(bytes < 32 * place as usize);
             }
         }

@@ -17,6 +17,9 @@ use hashed::Hashed;
 /// Those that are not ascending integers. They take about 3 GB.
 const MOST_KEYS: u64 = 100_000_000;
 
+/// The memory of so many keys is fetched together.
+const ROWS_FETCHED: usize = 64;
+
 /// A line, counted through all files so far. It is never 0.
 type Place = u64;
 
@@ -52,7 +55,14 @@ impl Keys {
         }
         let (mut verdicts, mut digests) = (verdicts.into_iter().peekable(), &keyed.digests[..]);
         // A line of several JSON values is kept or rejected as a whole.
-        for rows in keyed.rows.chunk_by(|one, next| one.number == next.number) {
+        let records = keyed.rows.chunk_by(|one, next| one.number == next.number);
+        for (index, rows) in records.enumerate() {
+            if index % ROWS_FETCHED == 0 {
+                for (key, (_, hashed)) in self.sets.iter().enumerate() {
+                    let own = digests.iter().skip(key).step_by(count);
+                    hashed.fetch(own.take(ROWS_FETCHED).flatten().copied());
+                }
+            }
             let (row, own);
             (row, (own, digests)) = (&rows[0], digests.split_at(rows.len() * count));
             let Some((key, first)) = self.admit(row, own)? else {
