@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import tempfile
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
@@ -18,6 +19,14 @@ def cli():
     program = Path(os.environ.get("RECSPAN_BIN", ROOT / "target/debug/recspan")).resolve()
     assert program.exists(), f"{program} is missing: run cargo build, or set RECSPAN_BIN"
     return Cli(program)
+
+
+@pytest.fixture
+def public_path():
+    """A folder that every user can enter, so that copies of its files are open to them too."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        Path(folder).chmod(0o755)
+        yield Path(folder)
 
 
 @pytest.fixture(scope="session")

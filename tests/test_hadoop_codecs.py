@@ -124,7 +124,7 @@ def test_hadoop_reads_what_clean_writes(cli, oracle, tmp_path, extension):
         oracle.ask([{"path": plain, "compressTo": tmp_path / f"in/{name}.{extension}"}])
 
     out = tmp_path / "out"
-    cli.run("clean", tmp_path / "in", "--max-length", 2000, "--out", out)
+    cli.run("clean", tmp_path / "in", "--max-length", 2000, "--max-rejects", "100%", "--out", out)
     [splits] = oracle.splits([{"path": out, "splitSize": 300_000, "values": True}])
     assert not [split["error"] for split in splits if "error" in split]
     assert len({split["path"] for split in splits}) == len(files)

@@ -314,21 +314,19 @@ def test_http_has_no_directories(cli, http_without_ranges):
 
 
 @on(WRITABLE)
-def test_clean_and_restore_lose_nothing(cli, store, tmp_path):
+def test_clean_and_restore_lose_nothing(cli, store, public_path):
     # Both the clean file and the quarantine are sent in several pieces.
     size = 1_100_000 if isinstance(store.folder, HdfsFolder) else 9_000_000
     passing = TEXT * (2 * size // len(TEXT))
     files = {"a b%.txt": passing + b"x" * size + b"\nend", "é=/empty": b"", "c": b"short\n"}
     for name, data in files.items():
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_bytes(data)
-    # The copies are no more open than this folder, and another user reads them.
-    tmp_path.chmod(0o755)
+        (public_path / name).parent.mkdir(exist_ok=True)
+        (public_path / name).write_bytes(data)
     out = store.root.split(":")[0]
 
     def clean(status):
         options = ["--max-length", 1000, "--out", store.url(f"{out}/clean")]
-        return cli.run("clean", tmp_path, *options, env=store.env, status=status)
+        return cli.run("clean", public_path, *options, env=store.env, status=status)
 
     clean(status=0)
     assert store.folder.get(f"{out}/clean/a b%.txt") == passing + b"end"
@@ -341,12 +339,12 @@ def test_clean_and_restore_lose_nothing(cli, store, tmp_path):
 
 
 @on(WRITABLE)
-def test_shards_are_written_and_walked_in_segments(cli, store, tmp_path):
+def test_shards_are_written_and_walked_in_segments(cli, store, public_path):
     rows = [b'%d,"a\nb"\n' % number for number in range(30_000)]
-    (tmp_path / "t.csv.gz").write_bytes(gzip.compress(b"h\n" + b"".join(rows)))
+    (public_path / "t.csv.gz").write_bytes(gzip.compress(b"h\n" + b"".join(rows)))
     out = f"shards-{store.root.split(':')[0]}"
     options = ["--csv", "--header", "--parts", 2, "--out-codec", "none", "--out", store.url(out)]
-    cli.run("shard", tmp_path / "t.csv.gz", *options, env=store.env)
+    cli.run("shard", public_path / "t.csv.gz", *options, env=store.env)
     first, second = (store.folder.get(f"{out}/t-0000{index}.csv") for index in (0, 1))
     assert first + second.removeprefix(b"h\n") == b"h\n" + b"".join(rows)
     assert second.startswith(b"h\n") and store.folder.get(f"{out}/_SUCCESS") == b""

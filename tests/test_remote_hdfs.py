@@ -228,13 +228,13 @@ def test_an_untrusted_certificate_is_refused(cli, stored):
     assert "SSL_CERT_FILE" in failure(cli, "stats", url, env=stored.env)["message"]
 
 
-def test_new_files_follow_the_settings(cli, folder, tmp_path):
-    (tmp_path / "file").write_bytes(SMALL)
+def test_new_files_follow_the_settings(cli, folder, public_path):
+    (public_path / "file").write_bytes(SMALL)
     settings = ["dfs.blocksize=8k", "dfs.replication=2", "fs.permissions.umask-mode=027"]
     options = ["--max-length", "1m", *(f"--hadoop-conf={setting}" for setting in settings)]
     for name, root in {"rpc": folder.url, "web": folder.web_url}.items():
         env = folder.env | {"HADOOP_USER_NAME": "owner"}
-        cli.run("clean", tmp_path / "file", "--out", f"{root}/{name}", *options, env=env)
+        cli.run("clean", public_path / "file", "--out", f"{root}/{name}", *options, env=env)
         made = json.loads(folder.call("GET", f"{name}/file", "GETFILESTATUS"))["FileStatus"]
         assert (made["blockSize"], made["replication"], made["permission"]) == (8192, 2, "640")
 

@@ -176,7 +176,7 @@ fn findings_show_their_lines_and_each_kind_is_explained_once() {
     let run = sandbox
         .run("check a --csv --fields 2 --format csv")
         .exits(1);
-    assert!(run.text().ends_with(",6,1,2,,\n"));
+    assert!(run.text().ends_with(",6,1,2,,,,,,\n"));
 }
 
 #[test]

@@ -466,9 +466,13 @@ fn one_cause_gets_one_message_and_no_cleaning() {
             "{}",
             run.text()
         );
+        let way_on = match words {
+            "UTF-16" => "recspan convert",
+            _ => "--force",
+        };
         sandbox
             .run(&format!("clean a --out out {options}"))
-            .fails(&[words, "--force"]);
+            .fails(&[words, way_on]);
         assert!(!sandbox.path("out/a").exists());
     }
     let title = Sandbox::with("a", "Orders\na,b\n1,x\n2,y\n");

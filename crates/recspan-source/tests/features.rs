@@ -14,7 +14,11 @@ fn a_url_names_the_feature_that_it_needs() {
     ] {
         let error = storage.entry(url.as_ref()).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Unsupported);
-        assert!(error.message().ends_with(&format!("--features {feature}")));
+        assert!(
+            error
+                .to_string()
+                .ends_with(&format!("--features {feature}"))
+        );
         assert!(!error.to_string().contains("hunter2"));
     }
 }

@@ -27,12 +27,9 @@ fn content_of(path: &Path) -> Vec<u8> {
 /// The values that pass, if no quoted field spans lines, so that `clean` has nothing to guess.
 fn kept_values(case: &Case, limit: u64) -> Option<Vec<Vec<u8>>> {
     let (parsed, misplaced) = (&case.parsed, case.parsed.misplaced_quotes());
-    let lines = Rules {
-        csv: false,
-        escape: None,
-        ..case.rules.clone()
-    };
-    if parsed.unclosed.is_some() || lines.parse(&case.content).records != parsed.records {
+    // Some readers open a field at a quote that follows blanks, so `clean` looks for its end.
+    let may_open = |stray: &(usize, usize)| case.content[stray.1 - 1].is_ascii_whitespace();
+    if !case.has_a_record_for_each_line() || misplaced.iter().any(may_open) {
         return None;
     }
     let is_sound = |number| {
@@ -58,20 +55,7 @@ fn clean_and_restore(
     );
     let (mut inputs, name) = (case.inputs(), case.path.file_name().unwrap());
     let mut options = CleanOptions::new(&out);
-    (inputs.load.max_length, inputs.load.header) = (Some(limit), Some(false));
-    inputs.load.min_rows = Some(0);
-    // The model knows only of lengths and quotes.
-    inputs.load.allow = {
-        use recspan::FindingKind::*;
-        vec![
-            WrongFormat,
-            FieldCount,
-            InvalidEncoding,
-            NulByte,
-            LineEnding,
-            BlankRecord,
-        ]
-    };
+    case.judge_as_the_model(&mut inputs, limit);
     options.separate_json = separate_json;
     // Random content can look like some other format.
     (options.force, options.sync) = (true, false);

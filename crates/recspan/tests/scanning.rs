@@ -45,47 +45,46 @@ fn stats_are_those_of_the_naive_reader() {
 fn check_finds_what_the_naive_reader_does() {
     for_cases(500, |mut case| {
         let limit = case.random.u64(0..12);
-        let check = |mut inputs: Inputs| {
-            inputs.load.max_length = Some(limit);
+        let mut check = || {
+            let mut inputs = case.inputs();
+            case.judge_as_the_model(&mut inputs, limit);
             rows(|sink| recspan::check(&inputs, sink))
         };
-        let rows = check(case.inputs());
-        assert_eq!(rows, check(case.inputs()));
+        let rows = check();
+        assert_eq!(rows, check());
 
         let findings = only!(rows, Finding);
+        assert_eq!(only!(rows, Checked)[0].findings, findings.len() as u64);
+        // The naive reader follows a runaway quote, where `check` starts again at the next line.
+        if !case.has_a_record_for_each_line() {
+            assert!(case.parsed.unclosed.is_none() || !findings.is_empty());
+            return;
+        }
+        // From a misplaced quote on, `check` may take several lines for one damaged record.
+        let first_stray = case.parsed.misplaced_quotes().first().copied();
+        let sound = first_stray.map_or(case.parsed.records.len(), |stray| stray.0 - 1);
         let offsets = |kind| {
-            findings
-                .iter()
-                .filter(|found| found.kind == kind)
-                .map(|found| found.offset as usize)
-                .collect::<Vec<_>>()
+            let of_kind = findings.iter().filter(|found| found.kind == kind);
+            Vec::from_iter(of_kind.map(|found| found.offset as usize))
         };
-        let too_long = case
-            .parsed
-            .records
+        let (sound, rest) = case.parsed.records.split_at(sound);
+        let sound_end = rest.first().map_or(usize::MAX, |record| record.offset);
+        let too_long = sound
             .iter()
             .filter(|record| record.value.len() as u64 > limit);
         assert_eq!(
-            offsets("too_long"),
-            too_long.map(|record| record.offset).collect::<Vec<_>>()
+            Vec::from_iter(offsets("too_long").into_iter().filter(|at| *at < sound_end)),
+            Vec::from_iter(too_long.map(|record| record.offset))
         );
         assert_eq!(
-            offsets("stray_quote"),
-            case.parsed
-                .misplaced_quotes()
-                .iter()
-                .map(|stray| stray.1)
-                .collect::<Vec<_>>()
+            offsets("stray_quote").first().copied(),
+            first_stray.map(|stray| stray.1)
         );
-        assert_eq!(
-            offsets("unclosed_quote"),
-            Vec::from_iter(case.parsed.unclosed)
-        );
+        assert!(offsets("unclosed_quote").is_empty());
         assert_eq!(
             offsets("partial_record").len(),
             usize::from(case.parsed.partial > 0)
         );
-        assert_eq!(only!(rows, Checked)[0].findings, findings.len() as u64);
     });
 }
 
@@ -106,10 +105,10 @@ fn a_file_that_shrinks_during_the_scan_is_an_error_and_the_next_is_still_read() 
         inputs.segment_size = segment_size.try_into().ok();
         let (mut shrunk, mut others) = (false, Vec::new());
         let outcome = recspan::check(&inputs, |row| {
-            if !std::mem::replace(&mut shrunk, true) {
+            if matches!(row, Row::Finding(_)) && !std::mem::replace(&mut shrunk, true) {
                 std::fs::write(folder.path().join("a"), "").unwrap();
             }
-            others.extend((!matches!(row, Row::Finding(_))).then_some(row));
+            others.extend((!matches!(row, Row::Finding(_) | Row::Dialect(_))).then_some(row));
             ControlFlow::Continue(())
         });
         assert_eq!(outcome, Ok(()));
@@ -138,7 +137,7 @@ fn a_sink_that_stops_gets_no_more_and_reading_stops_too() {
 fn a_cancelled_job_fails_and_ends_no_file() {
     let (_folder, inputs) = offenders();
     let outcome = recspan::check(&inputs, |row| {
-        assert!(matches!(row, Row::Finding(_)));
+        assert!(matches!(row, Row::Finding(_) | Row::Dialect(_)));
         inputs.progress.cancel();
         ControlFlow::Continue(())
     });

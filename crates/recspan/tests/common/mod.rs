@@ -67,6 +67,33 @@ impl Case {
         inputs
     }
 
+    /// Leaves only what the naive reader knows of: lengths and quotes.
+    pub fn judge_as_the_model(&self, inputs: &mut Inputs, limit: u64) {
+        use recspan::FindingKind::*;
+        let load = &mut inputs.load;
+        (load.max_length, load.header, load.min_rows) = (Some(limit), Some(false), Some(0));
+        // Else the first row would give the count, and a cleaned file may start with another.
+        load.fields = NonZeroU64::new(2).filter(|_| self.rules.csv);
+        load.allow = vec![
+            WrongFormat,
+            FieldCount,
+            InvalidEncoding,
+            NulByte,
+            LineEnding,
+            BlankRecord,
+        ];
+    }
+
+    /// Whether no quoted field spans lines, so that no quote can be taken for a runaway.
+    pub fn has_a_record_for_each_line(&self) -> bool {
+        let lines = Rules {
+            csv: false,
+            escape: None,
+            ..self.rules.clone()
+        };
+        self.parsed.unclosed.is_none() && lines.parse(&self.content).records == self.parsed.records
+    }
+
     pub fn piece_size(&mut self) -> u64 {
         let length = self.content.len() as u64;
         self.random.u64(1 + length / 130..=1 + length / 2)
