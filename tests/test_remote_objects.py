@@ -228,7 +228,9 @@ def test_a_killed_clean_leaves_nothing_under_the_final_name(cli, bucket, tmp_pat
         while b"<Key>killed/long" not in bucket.call("GET", "", query="uploads="):
             assert clean.poll() is None
         clean.kill()
-    assert b"<Key>" not in bucket.call("GET", "", query="list-type=2&prefix=killed%2F")
+    listing = bucket.call("GET", "", query="list-type=2&prefix=killed%2F")
+    # The hidden file by which a run claims its folder may stay.
+    assert listing.count(b"<Key>") == listing.count(b"<Key>killed/.recspan-run-")
 
 
 def clean_into(cli, out, content, *options, env, tmp_path, name="a.txt", status=0):
