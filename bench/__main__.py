@@ -17,7 +17,7 @@ FULL, QUICK = Effort(runs=21, seconds=10), Effort(runs=21, seconds=1.2)
 
 
 def parse_arguments() -> argparse.Namespace:
-    listing = "\n".join(f"  {name:14}{suite.__doc__}" for name, suite in SUITES.items())
+    listing = "\n".join(f"  {name:16}{suite.__doc__}" for name, suite in SUITES.items())
     parser = argparse.ArgumentParser(
         prog="scripts/bench",
         epilog=f"suites:\n{listing}",
